@@ -1,0 +1,10 @@
+"""Names for the array types that pass between stages."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+# Named plain arrays: the one shape of data that is cached or saved, so that nothing needs pickle.
+Arrays = dict[str, Array]

@@ -1,0 +1,36 @@
+"""The command line. Commands import the library only when they run, which keeps --help quick."""
+
+import os
+import sys
+from importlib import import_module
+
+import typer
+
+from handcue.errors import HandcueError
+
+COMMANDS: tuple[str, ...] = ()  # each is the function of that name in the module of that name
+
+app = typer.Typer(
+    help="Teach hand gestures from a few clips and recognise them in files and live.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for _name in COMMANDS:
+    app.command()(getattr(import_module(f"handcue.cli.{_name}"), _name))
+
+
+@app.callback()
+def _group() -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app(prog_name="handcue")
+    except HandcueError as error:
+        sys.exit(f"error: {error}")
+    except BrokenPipeError:
+        # Python flushes standard output once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,26 @@
+"""The errors that users are meant to read."""
+
+from importlib import import_module
+from types import ModuleType
+
+
+class HandcueError(Exception):
+    """Bad input. The message is one line that names the file and the cause."""
+
+
+class ClipError(HandcueError):
+    """One clip cannot be used; the others of its batch still can."""
+
+
+class ModelError(HandcueError):
+    """A model file is missing, damaged or too new."""
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or name the command that installs it."""
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        raise HandcueError(
+            f'{error.name} is not installed: run pip install ".[{extra}]" in the handcue checkout'
+        ) from error

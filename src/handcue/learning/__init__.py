@@ -1,0 +1,1 @@
+"""From described examples to a classifier: vocabulary, fusion, SVM and rejection."""

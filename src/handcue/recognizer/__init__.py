@@ -1,0 +1,1 @@
+"""The three recipes, fitting and predicting, and the model file."""

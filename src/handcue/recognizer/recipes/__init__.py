@@ -1,0 +1,1 @@
+"""The methods, each a list of cues with a weighting rule."""

@@ -1,0 +1,43 @@
+"""What a method must say to use the shared pipeline."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from handcue.arrays import Array
+from handcue.cues.cue import Cue, Observation
+from handcue.learning.fusion import Fusion
+from handcue.video import Clip
+
+
+@dataclass(frozen=True)
+class Recipe(ABC):
+    """A method. Its dataclass fields are its options, each a JSON value with a default."""
+
+    name: ClassVar[str]
+    # Raised whenever `observe` changes, so that the cache does not serve old observations.
+    observer_version: ClassVar[int]
+
+    @abstractmethod
+    def observe(self, clip: Clip, fps: float) -> Observation:
+        """All the work on pixels. Nothing here is learnt, so the result can be cached."""
+
+    @abstractmethod
+    def cues(self) -> Sequence[Cue]: ...
+
+    @abstractmethod
+    def weigh(self, distances: Array, labels: Array) -> Fusion:
+        """Choose the fusion from the training clips.
+
+        `distances` is squared, (cues, n, n), NaN where a clip lacks a cue. `labels` counts from 0, and a
+        gesture may have a single clip.
+        """
+
+    @abstractmethod
+    def is_blank(self, observation: Observation) -> bool:
+        """Whether nothing happens in the clip, which is then always rejected."""
+
+    def doubt(self, observation: Observation) -> str | None:
+        """Why this would make a poor example, in words for the user."""
+        return "nothing moves in it" if self.is_blank(observation) else None
