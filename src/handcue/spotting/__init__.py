@@ -1,0 +1,1 @@
+"""A stream of frames to gesture events."""

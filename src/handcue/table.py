@@ -1,0 +1,40 @@
+"""Timed rows that grow a frame at a time, and can forget their past on an endless stream."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from handcue.arrays import Arrays
+
+
+class Table:
+    """Columns are given as name=(shape of one value, dtype); `time` is always the first."""
+
+    def __init__(self, name: str, **columns: tuple[tuple[int, ...], DTypeLike]) -> None:
+        self.name = name
+        self._columns: Arrays = {"time": np.empty(64)}
+        self._columns |= {key: np.empty((64, *shape), dtype) for key, (shape, dtype) in columns.items()}
+        self._rows = 0
+
+    def append(self, time: float, **values: Any) -> None:
+        if self._rows == len(self._columns["time"]):
+            self._columns = {key: np.concatenate([old, old]) for key, old in self._columns.items()}
+        for key, value in {"time": time, **values}.items():
+            self._columns[key][self._rows] = value
+        self._rows += 1
+
+    def between(self, start: float = -np.inf, end: float = np.inf) -> Arrays:
+        """Writable views of the rows from `start` up to but not including `end`."""
+        first, last = np.searchsorted(self._columns["time"][: self._rows], (start, end))
+        return {key: column[first:last] for key, column in self._columns.items()}
+
+    def forget(self, before: float) -> None:
+        kept = self.between(before)
+        self._rows = len(kept["time"])
+        for key, column in self._columns.items():
+            column[: self._rows] = kept[key]
+
+    def arrays(self) -> Arrays:
+        """A copy, with each column named `table.column`."""
+        return {f"{self.name}.{key}": column.copy() for key, column in self.between().items()}
