@@ -1,6 +1,22 @@
 """Files, frame folders, arrays, cameras and streams to frames; labelled folders to a data set."""
 
-from handcue.video.frame import Frame
-from handcue.video.reader import DEFAULT_FPS, Clip, clip_name, read_frames
+from handcue.video.clip import DEFAULT_FPS, Clip, Excerpt, clip_name
+from handcue.video.content import fingerprint
+from handcue.video.frame import ArrayFrame, Frame, as_frame, mirrored, resize
+from handcue.video.reader import read_frames
+from handcue.video.writer import write_video
 
-__all__ = ["DEFAULT_FPS", "Clip", "Frame", "clip_name", "read_frames"]
+__all__ = [
+    "DEFAULT_FPS",
+    "ArrayFrame",
+    "Clip",
+    "Excerpt",
+    "Frame",
+    "as_frame",
+    "clip_name",
+    "fingerprint",
+    "mirrored",
+    "read_frames",
+    "resize",
+    "write_video",
+]

@@ -1,10 +1,15 @@
-"""Labelled clips, from a folder with one subfolder per gesture."""
+"""Labelled clips, from folders or a CSV manifest, and the labelled intervals of a recording."""
 
 import os
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
-from handcue.video.reader import Clip
+from handcue.errors import HandcueError
+from handcue.video.clip import Clip, Excerpt, is_folder
+from handcue.video.folders import VIDEO_SUFFIXES
+from handcue.video.layout import DEFAULT_LAYOUT, find_clips, short_name
+from handcue.video.table import Row, read_table
 
 NONE = "none"  # the label of examples that show no gesture
 
@@ -16,6 +21,58 @@ class LabelledClip:
     person: str
 
 
-def read_dataset(data: str | os.PathLike[str]) -> list[LabelledClip]:
-    """The clips of DATA; each person's takes of a gesture are in natural order."""
-    return [LabelledClip(c, c.parent.name, c.name.split("_")[0]) for c in sorted(Path(data).glob("*/*"))]
+@dataclass(frozen=True)
+class Interval:
+    """When a gesture happens in a recording, in seconds."""
+
+    label: str
+    start: float
+    end: float
+
+
+def read_dataset(data: str | os.PathLike[str], layout: str | None = None) -> list[LabelledClip]:
+    """The clips of a folder, in natural order, or of a CSV with `clip,label[,person,start,end]`, in its order.
+
+    `layout` says where a folder keeps them: `{label}/{clip}` by default.
+    """
+    path = Path(data)
+    if is_folder(data):
+        found = find_clips(path, layout or DEFAULT_LAYOUT, may_be_empty=NONE)
+        clips = [_labelled(clip, clip, fields["label"], fields.get("person")) for clip, fields in found]
+        cause = (
+            f"no clips laid out as {layout}" if layout else "no subfolder of clips; each gesture needs one"
+        )
+    elif path.suffix.lower() in VIDEO_SUFFIXES:
+        clips, cause = [], "a single video; give a folder with a subfolder per gesture, or a CSV file"
+    else:
+        rows = read_table(path, ["clip", "label"], ["person", "start", "end"])
+        clips, cause = [_from_row(row, path.parent) for row in rows], "lists no clips"
+    if not clips:
+        raise HandcueError(f"{path}: {cause}")
+    return clips
+
+
+def read_intervals(path: str | os.PathLike[str]) -> list[Interval]:
+    """The gestures of a CSV with `label,start,end`, by time. Rows labelled `none` mark no gesture."""
+    rows = read_table(path, ["label", "start", "end"])
+    intervals = [Interval(gesture_name(row.text("label")), *row.span()) for row in rows]
+    return sorted((each for each in intervals if each.label != NONE), key=lambda each: each.start)
+
+
+def gesture_name(text: str) -> str:
+    """A name as typed. macOS stores accents in file names as separate characters, which are joined here."""
+    return NONE if text.casefold() == NONE else unicodedata.normalize("NFC", text)
+
+
+def _labelled(clip: Clip, path: Path, label: str, person: str | None) -> LabelledClip:
+    person = person or short_name(path).split("_")[0]
+    return LabelledClip(clip, gesture_name(label), unicodedata.normalize("NFC", person))
+
+
+def _from_row(row: Row, folder: Path) -> LabelledClip:
+    for column in ("clip", "label", "person"):
+        if "\n" in row.text(column):
+            raise HandcueError(f"{row.where}: {column} runs over several lines; check its quotes")
+    path = folder / row.text("clip").replace("\\", "/")
+    clip = Excerpt(path, *row.span()) if row.text("start") or row.text("end") else path
+    return _labelled(clip, path, row.text("label"), row.text("person"))

@@ -1,43 +1,83 @@
-"""One reader for video files, frame folders and arrays."""
+"""One reader for video files, frame folders, excerpts and arrays."""
 
+import math
 import os
-import re
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 
-import av
-import cv2
+import numpy as np
 
-from handcue.arrays import Array
 from handcue.errors import ClipError
-from handcue.video.frame import ArrayFrame, DecodedFrame, Frame
+from handcue.video.clip import DEFAULT_FPS, Clip, Excerpt, clip_name, is_folder
+from handcue.video.folders import frame_files
+from handcue.video.frame import ArrayFrame, Frame, as_frame, fitted
+from handcue.video.limits import check_fps, check_length
 
-DEFAULT_FPS = 30.0
-
-# A video file, a folder of frames, or RGB frames as (time, height, width, 3).
-Clip = str | os.PathLike[str] | Array | Sequence[Array]
-
-
-def clip_name(clip: Clip) -> str:
-    """What messages call a clip."""
-    return os.fspath(clip) if isinstance(clip, str | os.PathLike) else "array of frames"
+_ROUNDING = 1e-3  # seconds; Matroska and people round times to milliseconds
 
 
 def read_frames(clip: Clip, fps: float = DEFAULT_FPS) -> Iterator[Frame]:
-    """Yield at least one upright frame, timed from 0, or raise ClipError."""
-    if not isinstance(clip, str | os.PathLike):
-        yield from (ArrayFrame(i, i / fps, pixels) for i, pixels in enumerate(clip))
-    elif Path(clip).is_dir():
-        files = sorted(Path(clip).iterdir(), key=lambda f: [int(n) for n in re.findall(r"\d+", f.name)])
-        yield from (
-            ArrayFrame(i, i / fps, cv2.imread(str(f), cv2.IMREAD_COLOR_RGB)) for i, f in enumerate(files)
-        )
+    """Yield at least one upright frame, or raise ClipError.
+
+    Times start at 0 and strictly increase, and every frame has the size of the first. `fps` is the rate
+    of clips that carry no times.
+    """
+    check_fps(fps)
+    name = clip_name(clip)
+    if isinstance(clip, Excerpt):
+        frames = _excerpt(clip, fps)
+    elif isinstance(clip, str | os.PathLike):
+        frames = _on_disk(name, fps)
     else:
+        frames = _in_memory(clip, fps)
+    size = None
+    for frame in frames:
+        check_length(name, frame.time)
+        size = size or (frame.width, frame.height)
+        yield fitted(frame, size)
+    if size is None:
+        raise ClipError(f"{name}: holds no frames")
+
+
+def _on_disk(name: str, fps: float, start: float = 0.0, end: float = math.inf) -> Iterator[Frame]:
+    # PyAV and Pillow are imported late: most runs need only one of them.
+    if is_folder(name):
+        from handcue.video.pictures import read_picture
+
+        files = frame_files(name)
+        check_length(name, min(end, len(files) / fps) - start)
+        for index in range(int(min(start * fps, len(files))), len(files)):
+            yield ArrayFrame(index, index / fps, read_picture(files[index]))
+    else:
+        from handcue.video.container import decode_file
+
+        yield from decode_file(name, fps, start, end)
+
+
+def _excerpt(excerpt: Excerpt, fps: float) -> Iterator[Frame]:
+    count, origin = 0, 0.0
+    for frame in _on_disk(os.fspath(excerpt.path), fps, excerpt.start, excerpt.end):
+        if frame.time >= excerpt.end - _ROUNDING:
+            return
+        if frame.time >= excerpt.start - _ROUNDING:
+            origin = origin if count else frame.time
+            frame.index, frame.time = count, frame.time - origin
+            count += 1
+            yield frame
+    if not count:
+        raise ClipError(f"{clip_name(excerpt)}: starts after the last frame; start and end are in seconds")
+
+
+def _in_memory(clip: Clip, fps: float) -> Iterator[Frame]:
+    name = clip_name(clip)
+    if isinstance(clip, np.ndarray) and clip.dtype != object:
+        if clip.ndim not in (3, 4) or (clip.ndim == 3 and clip.shape[2] <= 4):
+            raise ClipError(f"{name}: expected shape (time, height, width, 3), got {clip.shape}")
+        check_length(name, len(clip) / fps)
+    if not isinstance(clip, Iterable) or isinstance(clip, bytes):
+        raise ClipError(f"a clip is a path or an array of frames, got {type(clip).__name__}")
+    for index, pixels in enumerate(clip):
         try:
-            with av.open(os.fspath(clip)) as container:
-                container.streams.video[0].thread_count = 1
-                scaler = av.video.reformatter.VideoReformatter()
-                for i, frame in enumerate(container.decode(video=0)):
-                    yield DecodedFrame(i, frame.time, frame, scaler)
-        except av.FFmpegError as error:
-            raise ClipError(f"{clip_name(clip)}: {error.strerror}") from error
+            frame = as_frame(pixels, index, index / fps)
+        except ClipError as error:
+            raise ClipError(f"{name}: {error}") from None
+        yield frame

@@ -1,0 +1,40 @@
+"""What a folder holds, without the litter of operating systems and in the order people mean."""
+
+import os
+import re
+from pathlib import Path
+
+from handcue.errors import ClipError
+from handcue.video.clip import unreadable
+
+PICTURE_SUFFIXES = frozenset([".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"])
+VIDEO_SUFFIXES = frozenset(
+    {".3gp", ".asf", ".avi", ".flv", ".gif", ".h264", ".h265", ".hevc", ".m2ts", ".m4v", ".mjpeg", ".mjpg"}
+    | {".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".webm", ".wmv", ".y4m"}
+)
+_LITTER = frozenset({"__MACOSX", "__pycache__", "@eaDir", "$RECYCLE.BIN", "System Volume Information"})
+
+
+def natural_order(name: str) -> tuple[list[str | int], str]:
+    """A sort key that puts `frame2` before `Frame10`."""
+    parts = re.split(r"([0-9]+)", name.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
+
+
+def entries(folder: str | os.PathLike[str]) -> list[Path]:
+    try:
+        found = [path for path in Path(folder).iterdir() if path.name[0] != "." and path.name not in _LITTER]
+    except OSError as error:
+        raise unreadable(folder, error) from error
+    return sorted(found, key=lambda path: (natural_order(path.stem), path.name))
+
+
+def is_picture(path: Path) -> bool:
+    return path.suffix.lower() in PICTURE_SUFFIXES
+
+
+def frame_files(folder: str | os.PathLike[str]) -> list[Path]:
+    files = [path for path in entries(folder) if is_picture(path)]
+    if not files:
+        raise ClipError(f"{os.fspath(folder)}: a folder of frames must hold pictures, and this has none")
+    return files

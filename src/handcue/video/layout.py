@@ -1,0 +1,77 @@
+"""Finding clips in a folder by a path pattern such as `{person}/{label}/{clip}`."""
+
+import logging
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from handcue.errors import HandcueError
+from handcue.video.folders import VIDEO_SUFFIXES, entries, is_picture
+
+DEFAULT_LAYOUT = "{label}/{clip}"
+
+# The label alone is greedy: in `{person}_{label}_{clip}` it is the part that may hold the separator.
+_FIELDS = {"{label}": "(?P<label>.+)", "{person}": "(?P<person>.+?)", "{clip}": ".+?", "*": ".*?"}
+
+_log = logging.getLogger(__name__)
+Fields = dict[str, str]
+
+
+def find_clips(folder: Path, layout: str, may_be_empty: str) -> Iterator[tuple[Path, Fields]]:
+    """Each clip with its `label` and, if the layout has one, its `person`, in natural order.
+
+    A label's folder with no clips is an error, unless that label is `may_be_empty`.
+    """
+
+    def walk(parent: Path, levels: list[re.Pattern[str]], known: Fields) -> Iterator[tuple[Path, Fields]]:
+        level, *deeper = levels
+        for path in entries(parent):
+            if not deeper:
+                match = level.fullmatch(short_name(path)) or level.fullmatch(path.name)
+                if match and _is_clip(path, layout):
+                    yield path, match.groupdict() | known
+            elif path.is_dir() and (match := level.fullmatch(path.name)):
+                fields = match.groupdict()
+                found = list(walk(path, deeper, fields | known))
+                if not found and fields.get("label", may_be_empty).casefold() != may_be_empty:
+                    raise HandcueError(
+                        f"{path}: this gesture's folder holds no videos and no folders of frames"
+                    )
+                yield from found
+
+    return walk(folder, _compile(layout), {})
+
+
+def short_name(clip: Path) -> str:
+    return clip.stem if clip.suffix.lower() in VIDEO_SUFFIXES else clip.name
+
+
+def _compile(layout: str) -> list[re.Pattern[str]]:
+    if "{label}" not in layout:
+        raise HandcueError(f"layout {layout!r}: it needs {{label}}, as in {{person}}/{{label}}/{{clip}}")
+    levels = []
+    for level in re.split(r"[/\\]", layout):
+        if level in ("", "."):
+            continue
+        parts = re.split(r"(\{[^{}]*\}|\*)", level)
+        if any(part not in _FIELDS and ("{" in part or "}" in part) for part in parts):
+            raise HandcueError(f"layout {layout!r}: its fields can be {{label}}, {{person}}, {{clip}} and *")
+        if level.count("{label}") > 1 or level.count("{person}") > 1:
+            raise HandcueError(f"layout {layout!r}: {level} has the same field twice")
+        levels.append(re.compile("".join(_FIELDS.get(part, re.escape(part)) for part in parts), re.I | re.S))
+    return levels
+
+
+def _is_clip(path: Path, layout: str) -> bool:
+    if not path.is_dir():
+        return path.suffix.lower() in VIDEO_SUFFIXES
+    inside = entries(path)
+    if any(map(is_picture, inside)):
+        return True
+    if any(inner.suffix.lower() in VIDEO_SUFFIXES or inner.is_dir() for inner in inside):
+        raise HandcueError(
+            f"{path}: the layout {layout} expects a clip here, but the clips lie deeper; "
+            "describe the folders with --layout, such as {person}/{label}/{clip}"
+        )
+    _log.warning("%s: skipped, it holds no frames", path)
+    return False
