@@ -1,0 +1,1 @@
+"""What the key frames look like: one descriptor a file."""

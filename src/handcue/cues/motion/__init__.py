@@ -1,0 +1,1 @@
+"""How the picture changes from one key frame to the next: one descriptor a file."""

@@ -1,0 +1,77 @@
+"""From a clip to its key frames, in memory that does not grow with the clip's length."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from handcue.arrays import Array
+from handcue.errors import ClipError, HandcueError
+from handcue.files import write_atomically
+from handcue.keyframes.entropy import image_entropy
+from handcue.keyframes.selectors import check_selection, select_key_frames
+from handcue.video import DEFAULT_FPS, Clip, Frame, clip_name, read_frames
+
+# A clip of up to this many pixels (200 frames of 320x240, about 70 MB) is kept, and so decoded only once.
+KEPT_PIXELS = 16_000_000
+
+
+@dataclass(frozen=True)
+class KeyFrames:
+    """The key frames of one clip."""
+
+    clip: Clip
+    entropy: Array  # (T,) bits
+    indices: Array  # (N,) counted from 0
+    times: Array  # (N,) seconds
+    _fps: float = field(repr=False)
+    _kept: list[Frame] = field(repr=False)
+
+    def frames(self) -> Iterator[Frame]:
+        """The chosen frames in time order. A long clip is decoded again to get them."""
+        if self._kept:
+            yield from self._kept
+            return
+        wanted = set(self.indices.tolist())
+        for position, frame in enumerate(read_frames(self.clip, self._fps)):
+            if position in wanted:
+                yield frame
+            if position == self.indices[-1]:
+                return
+        raise ClipError(f"{clip_name(self.clip)}: it changed while it was being read")
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write each chosen frame at full size, named by its number."""
+        try:
+            Path(folder).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise HandcueError(f"{folder}: cannot make this folder: {error.strerror}") from error
+        for frame in self.frames():
+            _, encoded = cv2.imencode(".png", cv2.cvtColor(frame.rgb(), cv2.COLOR_RGB2BGR))
+            with write_atomically(Path(folder) / f"{frame.index:06}.png", durable=False) as file:
+                file.write(encoded.tobytes())
+
+
+def find_key_frames(
+    clip: Clip,
+    count: int = 5,
+    selector: str = "density-peaks",
+    kernel: str = "gaussian",
+    fps: float = DEFAULT_FPS,
+) -> KeyFrames:
+    """Measure each frame's entropy and choose `count` frames by it, as in the paper's Algorithm 1."""
+    check_selection(count, selector, kernel)
+    entropy, times, kept, pixels = [], [], [], 0
+    for frame in read_frames(clip, fps):
+        entropy.append(image_entropy(frame.rgb()))
+        times.append(frame.time)
+        pixels += frame.width * frame.height
+        kept.append(frame)
+        if pixels > KEPT_PIXELS:
+            kept.clear()
+    indices = select_key_frames(entropy, count, selector, kernel)
+    chosen = [kept[index] for index in indices] if kept else []
+    return KeyFrames(clip, np.array(entropy), indices, np.array(times)[indices], fps, chosen)
