@@ -91,9 +91,12 @@ def test_wrong_folders(tmp_path, files, data, layout, cause):
     [
         "clip,label,person,start,end\nin/a_1.mp4,007,,1.5,62.125\nb.mp4,NA,Zoë,,\n",
         "\ufeffClip;Label;Person;Start;End\r\nin\\a_1.mp4;007;;1,5;62,125\r\n;;;;\r\n\r\nb.mp4;NA;Zoë;;",
-        'My "study, 2\n\nsep=,\nCLIP, LABEL, PERSON, START, END,,\nin/a_1.mp4, "007", a, "1,5", "62,125",,\nb.mp4,NA,Zoë',
-        "note\tEnd (s)\tstart_time\tlabel\tclip\tperson\rx\t1:02.125\t0:00:01.5\t007\tin/a_1.mp4\r\t\t\tNA\tb.mp4\tZoë",
-        "clip,label,person,start,end\nin/a_1.mp4,007,a,1.5,62.125\n# day 2\nclip,label,person,start,end\nb.mp4,NA,Zoë",
+        'My "study, 2\n\nsep=,\nCLIP, LABEL, PERSON, START, END,,\n'
+        'in/a_1.mp4, "007", a, "1,5", "62,125",,\nb.mp4,NA,Zoë',
+        "note\tEnd (s)\tstart_time\tlabel\tclip\tperson\r"
+        "x\t1:02.125\t0:00:01.5\t007\tin/a_1.mp4\r\t\t\tNA\tb.mp4\tZoë",
+        "clip,label,person,start,end\nin/a_1.mp4,007,a,1.5,62.125\n# day 2\n"
+        "clip,label,person,start,end\nb.mp4,NA,Zoë",
     ],
 )
 def test_manifests_as_saved(table, text):

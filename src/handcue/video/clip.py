@@ -7,6 +7,7 @@ from pathlib import Path
 
 from handcue.arrays import Array
 from handcue.errors import ClipError
+from handcue.video.urls import looks_like_url, without_secrets
 
 DEFAULT_FPS = 30.0
 
@@ -32,12 +33,17 @@ def clip_name(clip: Clip) -> str:
     """What messages call a clip."""
     if isinstance(clip, Excerpt):
         return f"{os.fspath(clip.path)} [{clip.start:.9g}-{clip.end:.9g} s]"
-    return os.fspath(clip) if isinstance(clip, str | os.PathLike) else "array of frames"
+    if not isinstance(clip, str | os.PathLike):
+        return "array of frames"
+    name = os.fspath(clip)
+    return without_secrets(name) if looks_like_url(name) else name
 
 
 def is_folder(path: str | os.PathLike[str]) -> bool:
     """Whether a clip on disk is a folder or a file. Anything else, such as a pipe, is a ClipError."""
     name = os.fspath(path)
+    if looks_like_url(name):
+        raise ClipError(f"{clip_name(name)}: a clip is a file or a folder; only watch takes a URL")
     try:
         if not name or not Path(name).exists():
             raise ClipError(f"{name}: no such file or folder")

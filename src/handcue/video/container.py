@@ -21,6 +21,7 @@ from handcue.video.truncation import is_cut_off
 # also play a text file as scrolling art.
 _FORMATS = "mov,matroska,avi,gif,mpegts,mpeg,mpegvideo,flv,asf,ogg,mxf,nut,dv,ivf,yuv4mpegpipe,h264,hevc,m4v"
 _UNTIMED_FORMATS = ("mjpeg", "mpjpeg", "jpeg_pipe")  # JPEG pictures end to end
+STREAM_FORMATS = ",".join(["rtsp", _FORMATS, *_UNTIMED_FORMATS])
 DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS), "threads": "1"}
 _FILE_OPTIONS = {"format_whitelist": ",".join([_FORMATS, *_UNTIMED_FORMATS]), "protocol_whitelist": "none"}
 _SEEK_WORTH = 2.0  # seconds; a nearer start is reached as fast by decoding
@@ -85,7 +86,7 @@ def _opened(name: str) -> Iterator[InputContainer]:
 def _decode(
     container: InputContainer, stream: av.VideoStream, name: str, fps: float, target: float
 ) -> Iterator[Frame]:
-    pictures = _pictures(container, stream)
+    pictures = decode_stream(container, stream)
     first = next(pictures, None)
     if first is None:
         raise ClipError(f"{name}: no frame of it can be decoded")
@@ -94,24 +95,24 @@ def _decode(
     kind = container.format.name
     untimed = kind in _UNTIMED_FORMATS
     clock = _Clock(1 / (fps if untimed else float(stream.guessed_rate or fps)))
-    origin = _timestamp(first, kind)
+    origin = timestamp(first, kind)
     if target > _SEEK_WORTH and origin is not None and stream.time_base:
         clock.origin = origin
         try:
             container.seek(int((origin + target) / stream.time_base), stream=stream)
         except (av.FFmpegError, OverflowError):
             return
-        pictures = _pictures(container, stream, from_key_frame=True)
+        pictures = decode_stream(container, stream, from_key_frame=True)
     else:
         pictures = chain([first], pictures)
     index = 0
     for index, picture in enumerate(pictures):
-        yield DecodedFrame(index, clock.time(_timestamp(picture, kind)), picture, display)
+        yield DecodedFrame(index, clock.time(timestamp(picture, kind)), picture, display)
     if untimed and index == 0:
         raise ClipError(f"{name}: a still picture, not a video; give its folder to read it as a frame")
 
 
-def _timestamp(picture: av.VideoFrame, kind: str) -> float | None:
+def timestamp(picture: av.VideoFrame, kind: str) -> float | None:
     # AVI and ASF store only the order of decoding, and FFmpeg's guess at the rest is off with B-frames.
     ticks = picture.dts if kind in ("avi", "asf") else picture.pts
     if ticks is None or picture.time_base is None or kind in _UNTIMED_FORMATS:
@@ -119,19 +120,20 @@ def _timestamp(picture: av.VideoFrame, kind: str) -> float | None:
     return ticks * picture.time_base.numerator / picture.time_base.denominator
 
 
-def _pictures(
-    container: InputContainer, stream: av.VideoStream, from_key_frame: bool = False
+def decode_stream(
+    container: InputContainer, stream: av.VideoStream, from_key_frame: bool = False, skip_damage: bool = False
 ) -> Iterator[av.VideoFrame]:
     started = False
     for packet in container.demux(stream):
         from_key_frame = from_key_frame and not packet.is_keyframe
-        if from_key_frame:
+        repeat = packet.size == 0 and packet.dts is not None  # the decoder would take it for the end
+        if from_key_frame or repeat:
             continue
         try:
             pictures = stream.decode(packet)
         except av.InvalidDataError:
             # A recording of a stream begins with packets that refer to frames it missed.
-            if started:
+            if started and not skip_damage:
                 raise
             continue
         started = started or bool(pictures)

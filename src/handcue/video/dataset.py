@@ -31,7 +31,7 @@ class Interval:
 
 
 def read_dataset(data: str | os.PathLike[str], layout: str | None = None) -> list[LabelledClip]:
-    """The clips of a folder, in natural order, or of a CSV with `clip,label[,person,start,end]`, in its order.
+    """The clips of a folder, in natural order, or of a CSV with `clip,label[,person,start,end]`.
 
     `layout` says where a folder keeps them: `{label}/{clip}` by default.
     """

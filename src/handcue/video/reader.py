@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from handcue.video.limits import check_fps, check_length
 _ROUNDING = 1e-3  # seconds; Matroska and people round times to milliseconds
 
 
-def read_frames(clip: Clip, fps: float = DEFAULT_FPS) -> Iterator[Frame]:
+def read_frames(clip: Clip, fps: float = DEFAULT_FPS) -> Generator[Frame, None, None]:
     """Yield at least one upright frame, or raise ClipError.
 
     Times start at 0 and strictly increase, and every frame has the size of the first. `fps` is the rate
@@ -26,7 +26,7 @@ def read_frames(clip: Clip, fps: float = DEFAULT_FPS) -> Iterator[Frame]:
     if isinstance(clip, Excerpt):
         frames = _excerpt(clip, fps)
     elif isinstance(clip, str | os.PathLike):
-        frames = _on_disk(name, fps)
+        frames = _on_disk(os.fspath(clip), fps)
     else:
         frames = _in_memory(clip, fps)
     size = None

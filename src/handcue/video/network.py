@@ -1,0 +1,49 @@
+"""A network video stream: RTSP, or MJPEG and others over HTTP."""
+
+import errno
+
+import av
+
+from handcue.errors import ClipError
+from handcue.video.container import DECODER_OPTIONS, STREAM_FORMATS, decode_stream, timestamp, video_stream
+from handcue.video.decoded import DecodedFrame, Display
+from handcue.video.live import Connection
+from handcue.video.urls import without_secrets
+
+_TIMEOUT = 5.0  # seconds of silence after which a stream counts as dropped
+_OPTIONS = {
+    "format_whitelist": STREAM_FORMATS,
+    "protocol_whitelist": "http,https,tcp,tls,rtp,udp",
+    "rtsp_flags": "prefer_tcp",  # a lost UDP packet smears the picture until the next key frame
+    "analyzeduration": "1000000",  # microseconds
+    "fpsprobesize": "0",
+}
+
+
+def connect_stream(url: str) -> Connection:
+    name = without_secrets(url)
+    try:
+        with av.open(
+            url,
+            options=DECODER_OPTIONS,
+            container_options=_OPTIONS,
+            timeout=_TIMEOUT,
+            metadata_errors="ignore",
+        ) as container:
+            stream = video_stream(container, name)
+            kind = container.format.name
+            if container.duration and container.size and "jpeg" not in kind:
+                raise ClipError(f"{name}: a finished file, not a live stream; download it first")
+            display = None
+            for picture in decode_stream(container, stream, skip_damage=True):
+                display = display or Display(picture, stream)
+                yield DecodedFrame(0, 0.0, picture, display), timestamp(picture, kind)
+    # PyAV's errors hold the whole URL, so they are not chained.
+    except av.ExitError:
+        raise ClipError(f"{name}: no answer in {_TIMEOUT:g} s") from None
+    except (av.InvalidDataError, av.ArgumentError):
+        raise ClipError(f"{name}: not an RTSP, MJPEG or other live video stream") from None
+    except av.FFmpegError as error:
+        vague = error.errno == errno.EIO
+        cause = "unknown host, closed connection or no video stream" if vague else error.strerror
+        raise ClipError(f"{name}: {cause}") from None

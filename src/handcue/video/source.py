@@ -1,0 +1,64 @@
+"""One way to open a clip, a camera or a stream URL."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Protocol
+
+from handcue.errors import ClipError
+from handcue.video.camera import connect_camera
+from handcue.video.clip import DEFAULT_FPS
+from handcue.video.frame import Frame
+from handcue.video.live import LiveSource
+from handcue.video.reader import read_frames
+from handcue.video.urls import looks_like_url, without_secrets
+
+_SCHEMES = ("rtsp", "rtsps", "http", "https")
+
+
+class Source(Protocol):
+    live: bool
+    name: str  # safe to show: it holds no password
+
+    def __iter__(self) -> Iterator[Frame]: ...
+
+
+class _Recording:
+    live = False
+
+    def __init__(self, name: str, frames: Iterator[Frame]) -> None:
+        self.name = name
+        self._frames = chain([next(frames)], frames)  # a bad clip fails on opening, as a camera does
+
+    def __iter__(self) -> Iterator[Frame]:
+        return self._frames
+
+
+@contextmanager
+def open_source(source: str | int | Path, fps: float = DEFAULT_FPS) -> Iterator[Source]:
+    """Open a clip, a camera number or a stream URL, or raise ClipError.
+
+    A clip gives every frame. A live source gives its newest, never ends, and reconnects when it drops.
+    A bare number is always a camera: write `./0` for a folder of that name.
+    """
+    text = str(source)
+    camera = None if isinstance(source, Path) else re.fullmatch(r"(?:/dev/video)?([0-9]{1,2})", text)
+    if camera:
+        number = int(camera[1])
+        with closing(LiveSource(f"camera {number}", partial(connect_camera, number))) as live:
+            yield live
+    elif looks_like_url(text):
+        from handcue.video.network import connect_stream
+
+        name = without_secrets(text)
+        scheme, _, rest = text.partition("://")
+        if scheme.lower() not in _SCHEMES:
+            raise ClipError(f"{name}: a stream URL starts with {':// or '.join(_SCHEMES)}://")
+        with closing(LiveSource(name, partial(connect_stream, f"{scheme.lower()}://{rest}"))) as live:
+            yield live
+    else:
+        with closing(read_frames(text, fps)) as frames:
+            yield _Recording(text, frames)
