@@ -1,7 +1,6 @@
 """Folders, layouts, manifests and intervals as people have them."""
 
 import csv
-import math
 
 import pytest
 from hypothesis import given, settings
@@ -107,9 +106,18 @@ def test_manifests_as_saved(table, text):
     ]
 
 
-def test_an_empty_end_is_the_end_of_the_recording(table):
-    table.write_text("clip,label,start,end\na.mp4,NONE,3,")
-    assert read_dataset(table) == [LabelledClip(Excerpt(table.parent / "a.mp4", 3, math.inf), NONE, "a")]
+@pytest.mark.parametrize(
+    "time", ["1,200.5", "1.200,5", "1\xa0200,5", "20:00,5", "1.2005E3", "1200.5 s", "\uff11200.5"]
+)
+def test_spellings_of_a_time(table, time):
+    table.write_text(f'label,start,end\nup,0,"{time}"', encoding="utf-8")
+    assert read_intervals(table) == [Interval("up", 0, 1200.5)]
+
+
+@pytest.mark.parametrize(("last", "count"), [("Total,4,6", 2), ("total,5,6", 3), ("left,4,6", 3)])
+def test_a_row_of_totals_is_no_gesture(table, last, count):
+    table.write_text(f"label,start,end\nup,1,2\nup,3,4\n{last}")
+    assert len(read_intervals(table)) == count
 
 
 @pytest.mark.parametrize(
@@ -125,6 +133,8 @@ def test_an_empty_end_is_the_end_of_the_recording(table):
         (b"title\nclip,label\n\na.mp4,\n", "line 4: label is empty"),
         (b'clip,label\na,"wave\nb,fist\n', "line 2: .*quotes"),
         (b"clip,label,start,end,\na,b,1,5,2\n", "line 2: more cells"),
+        (b"clip,label,start,end\na,b,,1\n", "start is empty"),
+        (b'clip,label\na,"b\nc"\n', "line break"),
         (b"clip,label,start,end\na,b,2,1\n", "not after start"),
         (b"clip,label,start,end\na,b,-1,1\n", "'-1' is not a time"),
         (b"clip,label,start,end\na,b,0,nan\n", "'nan' is not a time"),

@@ -1,5 +1,6 @@
 """Labelled clips, from folders or a CSV manifest, and the labelled intervals of a recording."""
 
+import math
 import os
 import unicodedata
 from dataclasses import dataclass
@@ -56,6 +57,8 @@ def read_intervals(path: str | os.PathLike[str]) -> list[Interval]:
     """The gestures of a CSV with `label,start,end`, by time. Rows labelled `none` mark no gesture."""
     rows = read_table(path, ["label", "start", "end"])
     intervals = [Interval(gesture_name(row.text("label")), *row.span()) for row in rows]
+    if _ends_in_totals(intervals):
+        intervals.pop()
     return sorted((each for each in intervals if each.label != NONE), key=lambda each: each.start)
 
 
@@ -64,15 +67,23 @@ def gesture_name(text: str) -> str:
     return NONE if text.casefold() == NONE else unicodedata.normalize("NFC", text)
 
 
+def _ends_in_totals(intervals: list[Interval]) -> bool:
+    """Whether the last row is a spreadsheet's sums of the columns, and not a gesture called `total`."""
+    if len(intervals) < 3:
+        return False
+    *others, last = intervals
+    sums = sum(each.start for each in others), sum(each.end for each in others)
+    return (
+        last.label.casefold().startswith(("total", "sum")) and math.dist(sums, (last.start, last.end)) < 1e-6
+    )
+
+
 def _labelled(clip: Clip, path: Path, label: str, person: str | None) -> LabelledClip:
     person = person or short_name(path).split("_")[0]
     return LabelledClip(clip, gesture_name(label), unicodedata.normalize("NFC", person))
 
 
 def _from_row(row: Row, folder: Path) -> LabelledClip:
-    for column in ("clip", "label", "person"):
-        if "\n" in row.text(column):
-            raise HandcueError(f"{row.where}: {column} runs over several lines; check its quotes")
     path = folder / row.text("clip").replace("\\", "/")
     clip = Excerpt(path, *row.span()) if row.text("start") or row.text("end") else path
     return _labelled(clip, path, row.text("label"), row.text("person"))

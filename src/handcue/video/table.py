@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from handcue.errors import HandcueError
 _TIME_COLUMNS = ("start", "end")
 _WORDS_FOR_SECONDS = {"time", "in", "s", "sec", "secs", "seconds"}
 _TIME = re.compile(r"\+?(?:(?:(\d{1,4}):)?(\d{1,4}):)?((?:\d{1,20}\.?\d*|\.\d+)(?:e[-+]?\d\d?)?)\s*s?", re.I)
+_GROUPED = re.compile(r"\d{1,3}([., '])\d{3}(?!\1)[.,]\d+|\d{1,3}([ '])\d{3}")  # 1,200.5 or 1 200
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -34,20 +36,27 @@ class Row:
     decimal_mark: str | None  # of the whole table; None when it does not show
 
     def text(self, column: str) -> str:
-        return self.cells.get(column, "")
+        text = self.cells.get(column, "")
+        if re.search(r"[\x00-\x08\x0a-\x1f]", text):
+            raise HandcueError(
+                f"{self.where}: {column} {text[:40]!r} holds a line break or control character"
+            )
+        return text
 
     def span(self) -> tuple[float, float]:
-        """(start, end) in seconds. An empty start is 0 and an empty end is infinity."""
-        start, end = self._seconds("start", 0.0), self._seconds("end", float("inf"))
+        """(start, end) in seconds."""
+        start, end = self._seconds("start"), self._seconds("end")
         if end <= start:
             raise HandcueError(f"{self.where}: end {end:g} is not after start {start:g}")
         return start, end
 
-    def _seconds(self, column: str, default: float) -> float:
-        text = self.text(column)
+    def _seconds(self, column: str) -> float:
+        text = unicodedata.normalize("NFKC", self.text(column))  # full-width digits, no-break spaces
         if not text:
-            return default
-        if _MAYBE_THOUSANDS.fullmatch(text) and text[-4] != self.decimal_mark:
+            raise HandcueError(f"{self.where}: {column} is empty; give both start and end, or neither")
+        if grouped := _GROUPED.fullmatch(text):
+            text = text.replace(grouped[1] or grouped[2], "")
+        elif _MAYBE_THOUSANDS.fullmatch(text) and text[-4] != self.decimal_mark:
             readings = f"{text[:-4]}{text[-3:]} or {text[:-4]}.{text[-3:]}"
             raise HandcueError(
                 f"{self.where}: {column} {text!r} may be {readings}; "
