@@ -31,9 +31,9 @@ class BagCue(KeyFrameCue):
     def features(self, volume: Array) -> Sequence[LocalFeatures]:
         """The features of each frame of a grey volume."""
 
-    def votes(self, volume: Array, points: Array) -> Array:
+    def votes(self, volume: Array, frame: Array, points: Array) -> Array:
         x, y = points.astype(int).T
-        return (change_map(volume)[y, x] + 0.1) ** CHANGE_POWER
+        return (change_map(volume)[frame, y, x] + 0.1) ** CHANGE_POWER
 
     def extract(self, frames: Array) -> Arrays:
         volume = grey_volume(frames, self.side)
@@ -45,7 +45,7 @@ class BagCue(KeyFrameCue):
         return {
             self.name: np.round(127 * np.hstack([looks, places])).astype(np.int8),
             f"{self.name}_slots": self.slot_of(frame, len(volume)).astype(np.uint16),
-            f"{self.name}_votes": self.votes(volume, points).astype(np.float16),
+            f"{self.name}_votes": self.votes(volume, frame, points).astype(np.float16),
         }
 
     def learn(self, observations: Sequence[Observation]) -> Arrays:

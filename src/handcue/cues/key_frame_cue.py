@@ -82,6 +82,7 @@ def grey_volume(frames: Array, longest: int = WORKING_SIDE) -> Array:
 
 
 def change_map(volume: Array) -> Array:
-    """(height, width) how much each neighbourhood varies over time, in grey levels."""
+    """(T, height, width) how far each neighbourhood is from its mean over time, in grey levels."""
     side = max(volume.shape[1:]) // 16
-    return cv2.blur(volume.std(axis=0, dtype=np.float32), (side, side))
+    change = np.abs(volume - volume.mean(axis=0, dtype=np.float32))
+    return np.stack([cv2.blur(frame, (side, side)) for frame in change])

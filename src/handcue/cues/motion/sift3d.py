@@ -92,5 +92,5 @@ class Sift3d(BagCue):
     def features(self, volume: Array) -> list[LocalFeatures]:
         return sift3d(volume)
 
-    def votes(self, volume: Array, points: Array) -> Array:
+    def votes(self, volume: Array, frame: Array, points: Array) -> Array:
         return np.ones(len(points))  # the points already favour change

@@ -98,9 +98,11 @@ class KeyframeFusion(Recipe):
     def weigh(self, distances: Array, labels: Array) -> Fusion:
         alone = Fusion(np.ones(1), None, COST)
         accuracies = [100 * cross_validate(alone.kernel(cue[None]), labels, COST, FOLDS) for cue in distances]
-        weights = accuracy_weights(accuracies)
         # The paper weights histograms, and the cues' vectors are the square roots of histograms.
-        return Fusion(np.sqrt(weights / weights.sum()), None, COST)
+        weights = np.sqrt(accuracy_weights(accuracies))
+        # Its equations see only the gap between cues, so one that is near chance would still add its noise.
+        weights *= np.maximum(np.array(accuracies) - 100 / len(np.unique(labels)), 1)
+        return Fusion(weights / np.linalg.norm(weights), None, COST)
 
     def is_blank(self, observation: Observation) -> bool:
         return not observation["moves"].any()
