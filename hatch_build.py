@@ -16,9 +16,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 WHEEL = "mediapipe==0.10.21"
 WHEEL_SHA256 = "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3"
 NETWORKS = {
-    "palm_detection_full.tflite": "mediapipe/modules/palm_detection",
     "palm_detection_lite.tflite": "mediapipe/modules/palm_detection",
-    "hand_landmark_full.tflite": "mediapipe/modules/hand_landmark",
     "hand_landmark_lite.tflite": "mediapipe/modules/hand_landmark",
 }
 

@@ -1,3 +1,33 @@
 """Teach hand gestures from a few clips and recognise them in files and live."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from handcue.errors import ClipError, HandcueError, ModelError
+    from handcue.recognizer.estimator import Recognizer, load
+    from handcue.recognizer.model import Prediction
+    from handcue.spotting.event import Event
+    from handcue.spotting.spotter import Spotter
+
+__all__ = ["ClipError", "Event", "HandcueError", "ModelError", "Prediction", "Recognizer", "Spotter", "load"]
+
+_HOMES = {
+    "ClipError": "errors",
+    "HandcueError": "errors",
+    "ModelError": "errors",
+    "Recognizer": "recognizer.estimator",
+    "load": "recognizer.estimator",
+    "Prediction": "recognizer.model",
+    "Event": "spotting.event",
+    "Spotter": "spotting.spotter",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that the command line starts at once."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'handcue' has no attribute {name!r}")
+    return getattr(import_module(f"handcue.{_HOMES[name]}"), name)

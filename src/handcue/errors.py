@@ -16,6 +16,10 @@ class ModelError(HandcueError):
     """A model file is missing, damaged or too new."""
 
 
+class NotFittedError(HandcueError, ValueError, AttributeError):
+    """A recogniser was used before `fit`. It has the same two bases as scikit-learn's."""
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or name the command that installs it."""
     try:

@@ -30,3 +30,13 @@ def write_atomically(path: str | os.PathLike[str], durable: bool = True) -> Iter
     finally:
         if partial.exists():
             partial.unlink()
+
+
+def check_writable(path: Path) -> None:
+    """Refuse now what would otherwise fail after minutes of work."""
+    if path.is_dir():
+        raise HandcueError(f"{path}: cannot write it: it is a folder")
+    if not path.parent.is_dir():
+        raise HandcueError(f"{path}: cannot write it: there is no folder {path.parent}")
+    if not os.access(path.parent, os.W_OK):
+        raise HandcueError(f"{path}: cannot write it: its folder is read-only")

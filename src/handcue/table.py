@@ -30,7 +30,9 @@ class Table:
         return {key: column[first:last] for key, column in self._columns.items()}
 
     def forget(self, before: float) -> None:
-        kept = self.between(before)
+        """Drop old rows but for the newest of them, which says how things stood at `before`."""
+        earlier = self.between(end=before)["time"]
+        kept = self.between(earlier[-1] if len(earlier) else before)
         self._rows = len(kept["time"])
         for key, column in self._columns.items():
             column[: self._rows] = kept[key]

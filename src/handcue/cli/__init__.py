@@ -8,7 +8,13 @@ import typer
 
 from handcue.errors import HandcueError
 
-COMMANDS: tuple[str, ...] = ("keyframes",)  # each is the function of that name in the module of that name
+COMMANDS: tuple[str, ...] = (
+    "train",
+    "predict",
+    "evaluate",
+    "keyframes",
+    "info",
+)  # each is the function of that name in the module of that name
 
 app = typer.Typer(
     help="Teach hand gestures from a few clips and recognise them in files and live.",

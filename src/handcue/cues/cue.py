@@ -15,6 +15,9 @@ class Cue(ABC):
     """One view of a gesture. A cue holds settings only: what it learns is passed back to it."""
 
     name: str
+    # The squared distance to expect between two people's takes of one gesture, for a cue with natural units.
+    # It makes similarity absolute: the same however alike the taught gestures happen to be.
+    spread: float | None = None
 
     def learn(self, observations: Sequence[Observation]) -> Arrays:
         """Whatever `describe` needs from the training clips, such as a vocabulary."""
@@ -22,7 +25,7 @@ class Cue(ABC):
 
     @abstractmethod
     def describe(self, observation: Observation, learnt: Arrays) -> Array | None:
-        """A vector of fixed length, or None where the clip does not show this cue."""
+        """A vector of fixed length; None or all NaN where the clip does not show this cue."""
 
     def distances(self, first: Array, second: Array) -> Array:
         """Squared distances between the rows of (n, d) and (m, d), as (n, m)."""

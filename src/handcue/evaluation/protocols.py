@@ -93,3 +93,12 @@ def splits(protocol: str, labels: Sequence[str], people: Sequence[str], draws: i
         for train, test in PROTOCOLS[protocol](names, np.array(people), draws)
         if len(set(names[train]) - {NONE}) >= 2 and set(names[test]) - {NONE}
     ]
+
+
+def default_protocol(labels: Sequence[str], people: Sequence[str]) -> str:
+    """`people` where the clips' names give people who share the gestures, else `random`."""
+    if len(set(people)) > len(people) / 2:
+        return "random"
+    names, planned = np.array(labels), splits("people", labels, people)
+    shared = all(set(names[test]) - {NONE} <= set(names[train]) for train, test in planned)
+    return "people" if planned and shared else "random"

@@ -6,6 +6,8 @@ import numpy as np
 
 from handcue.arrays import Array
 
+_TYPICAL_SIMILARITY = 0.37
+
 
 @dataclass(frozen=True)
 class Fusion:
@@ -17,14 +19,17 @@ class Fusion:
 
     def kernel(self, distances: Array) -> Array:
         """Squared distances (cues, n, m), NaN where a clip lacks the cue, to a kernel (n, m)."""
-        present = ~np.isnan(distances)
-        known = np.where(present, distances, 0)
         if self.gammas is None:
             # An SVM with a bias treats this exactly as the dot product of the concatenated, weighted vectors.
-            return np.tensordot(-0.5 * self.weights**2, known, 1)
-        # A missing cue is no evidence either way: the others share its weight.
-        similar = np.tensordot(self.weights, np.exp(-self.gammas[:, None, None] * known) * present, 1)
-        return similar / np.maximum(np.tensordot(self.weights, present, 1), 1e-9)
+            return np.tensordot(-0.5 * self.weights**2, distances, 1)
+        return np.tensordot(self.weights.astype(np.float32), similarities(distances, self.gammas), 1)
+
+
+def similarities(distances: Array, gammas: Array) -> Array:
+    """Each cue's RBF kernel. A missing cue is no evidence either way, so it takes a typical value."""
+    kernels = np.exp(distances * -gammas.astype(np.float32)[:, None, None])
+    kernels[np.isnan(kernels)] = _TYPICAL_SIMILARITY
+    return kernels
 
 
 def typical_distances(distances: Array) -> Array:

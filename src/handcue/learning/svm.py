@@ -1,5 +1,6 @@
 """Support vector machines on a precomputed kernel. A fitted one is two arrays, and needs only NumPy."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,6 +45,26 @@ def fit_pairwise(kernel: Array, labels: Array, cost: float) -> Svm:
         coefficients[fitted.support_[members[first]], pair] = fitted.dual_coef_[second - 1, members[first]]
         coefficients[fitted.support_[members[second]], pair] = fitted.dual_coef_[first, members[second]]
     return Svm(sign * coefficients, sign * fitted.intercept_, classes, pairwise=True)
+
+
+def fit_least_squares(among: Array, rows: Iterable[tuple[Array, Array]], classes: int, cost: float) -> Svm:
+    """A least-squares SVM, one against the rest, built on m prototypes. From few clips it beats the classic.
+
+    `among` is the prototypes' own kernel (m, m). `rows` gives every example's kernel against the prototypes
+    with its label, a block at a time, so memory does not grow with the examples. When the prototypes are
+    all the examples this is the exact solution; otherwise it is Nystrom's approximation.
+    """
+    # Adding 1 gives the machine its bias. Warped distances can make eigenvalues negative: those are dropped.
+    values, vectors = np.linalg.eigh(among.astype(np.float64) + 1)
+    kept = values > 1e-8 * values[-1]
+    whiten = vectors[:, kept] / np.sqrt(values[kept])
+    normal, moments = np.eye(whiten.shape[1]) / cost, np.zeros((whiten.shape[1], classes))
+    for kernel, labels in rows:
+        features = (kernel + 1) @ whiten
+        normal += features.T @ features
+        moments += features.T @ (np.eye(classes)[labels] - 1 / classes)
+    coefficients = whiten @ np.linalg.solve(normal, moments)
+    return Svm(coefficients, coefficients.sum(axis=0) + 1 / classes, classes, pairwise=False)
 
 
 def cross_validate(kernel: Array, labels: Array, cost: float, folds: int = 3) -> float:

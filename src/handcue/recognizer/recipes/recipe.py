@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from handcue.arrays import Array
+from handcue.arrays import Array, Arrays
 from handcue.cues.cue import Cue, Observation
 from handcue.learning.fusion import Fusion
 from handcue.video import Clip
@@ -18,6 +18,8 @@ class Recipe(ABC):
     name: ClassVar[str]
     # Raised whenever `observe` changes, so that the cache does not serve old observations.
     observer_version: ClassVar[int]
+    # A least-squares SVM instead of the classic pairwise one. Large sets get it in any case.
+    least_squares: ClassVar[bool] = False
 
     @abstractmethod
     def observe(self, clip: Clip, fps: float) -> Observation:
@@ -25,6 +27,10 @@ class Recipe(ABC):
 
     @abstractmethod
     def cues(self) -> Sequence[Cue]: ...
+
+    def describe(self, observation: Observation, learnt: Sequence[Arrays]) -> list[Array | None]:
+        """One vector for each cue."""
+        return [cue.describe(observation, own) for cue, own in zip(self.cues(), learnt, strict=True)]
 
     @abstractmethod
     def weigh(self, distances: Array, labels: Array) -> Fusion:

@@ -1,0 +1,52 @@
+"""Options that several commands share."""
+
+from typing import Annotated, Any
+
+import typer
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON, one object a line.")]
+Fps = Annotated[float, typer.Option(help="The rate of folders of frames.")]
+ModelName = Annotated[
+    str | None,
+    typer.Option(
+        "-m", "--model", metavar="MODEL", help="A model file, or digits. [default: built-in gestures]"
+    ),
+]
+Method = Annotated[
+    str | None, typer.Option(help="auto (the default), keyframe-fusion or superpixel-trajectory.")
+]
+Layout = Annotated[
+    str | None, typer.Option(help="Where DATA keeps its clips, such as {person}/{label}/{clip}.")
+]
+NoCache = Annotated[
+    bool, typer.Option("--no-cache", help="Neither read nor write the cache of observations.")
+]
+Jobs = Annotated[
+    int | None, typer.Option("-j", "--jobs", min=1, help="Processes to use. [default: every core]")
+]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Analyse the clips on this Dask scheduler.")
+]
+Mirror = Annotated[
+    bool | None,
+    typer.Option("--mirror/--no-mirror", help="Flip left and right. [default: only built-in gestures, live]"),
+]
+
+Appearance = Annotated[
+    str | None, typer.Option(help="keyframe-fusion: surf, gist, rootsift, hsv, hog, lbp or clbp.")
+]
+Motion = Annotated[str | None, typer.Option(help="keyframe-fusion: sift3d, lbp-top or vlbp.")]
+KeyFrames = Annotated[
+    int | None, typer.Option("-n", "--key-frames", help="keyframe-fusion: N, 5 by default.")
+]
+Words = Annotated[int | None, typer.Option(help="keyframe-fusion: D, the vocabulary's size, 64 by default.")]
+Selector = Annotated[str | None, typer.Option(help="keyframe-fusion: how key frames are chosen.")]
+Kernel = Annotated[str | None, typer.Option(help="keyframe-fusion: gaussian or cutoff density.")]
+Normalisation = Annotated[str | None, typer.Option(help="superpixel-trajectory: how a path is normalised.")]
+
+_OF_METHODS = ("appearance", "motion", "key_frames", "words", "selector", "kernel", "normalisation")
+
+
+def method_options(context: typer.Context) -> dict[str, Any]:
+    """Those of the methods' own options that the user gave."""
+    return {name: context.params[name] for name in _OF_METHODS if context.params[name] is not None}

@@ -1,0 +1,39 @@
+"""handcue predict"""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from handcue.cli import options
+from handcue.errors import ClipError
+
+
+def predict(
+    clips: Annotated[list[str], typer.Argument(metavar="CLIP...", help="Video files or folders of frames.")],
+    model: options.ModelName = None,
+    as_json: options.AsJson = False,
+    fps: options.Fps = 30.0,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
+) -> None:
+    """Name the gesture in each clip."""
+    import json
+
+    from handcue import load
+
+    recognizer = load(model).set_params(fps=fps, n_jobs=jobs or -1, cluster=cluster)
+    failed = False
+    for clip, result in zip(clips, recognizer.recognize_each(clips), strict=True):
+        if isinstance(result, ClipError):
+            failed = True
+            print(f"error: {result}", file=sys.stderr)
+            if as_json:
+                print(json.dumps({"clip": clip, "error": str(result)}), flush=True)
+        elif as_json:
+            print(json.dumps({"clip": clip} | result.to_json()), flush=True)
+        else:
+            answer = f"no gesture; nearest is {result.best}" if result.label is None else result.label
+            print(f"{clip}: {answer} ({result.confidence:.2f})", flush=True)
+    if failed:
+        raise typer.Exit(1)

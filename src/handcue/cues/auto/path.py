@@ -1,0 +1,104 @@
+"""Cues of where the hand goes. They are in the picture's axes, so left and right never merge."""
+
+import numpy as np
+
+from handcue.arrays import Array
+from handcue.cues.auto import fingers
+from handcue.cues.auto.cue import HandCue
+from handcue.cues.auto.strokes import steady, warped_distances
+from handcue.cues.auto.timeline import smooth, steps
+from handcue.cues.auto.windows import Windows, average, deviation, phases
+
+_POINTS = 24
+_BAND = 5
+_SLACK = 0.06  # hand sizes of tremor
+_SMALL = 0.3  # a path of about this many hand sizes is not enlarged to look like a stroke
+_DIRECTIONS = 8
+
+
+def stroke(windows: Windows) -> Array:
+    """(T, 2) the path of a point between the palm and the index tip, without tremor."""
+    return steady((windows.timeline.palm + windows.timeline.tip) / 2, _SLACK)
+
+
+class Path(HandCue):
+    """The shape of the path, at even steps along it, compared by dynamic time warping."""
+
+    name = "path"
+    spread = 0.15
+
+    def measure(self, windows: Windows) -> Array:
+        path, times = stroke(windows), windows.timeline.times
+        along = np.cumsum(np.hypot(*steps(path).T) + 1e-6)
+        first, last = np.interp(windows.starts, times, along), np.interp(windows.ends, times, along)
+        wanted = first[:, None] + (last - first)[:, None] * np.linspace(0, 1, _POINTS)
+        points = np.stack([np.interp(wanted, along, axis) for axis in path.T], axis=-1)
+        points -= points.mean(axis=1, keepdims=True)
+        variance = (points**2).mean(axis=1, keepdims=True)
+        total = variance.sum(axis=-1, keepdims=True)
+        # Each axis is partly scaled by its own extent, since people draw one shape wide or narrow.
+        points /= np.sqrt(0.65 * total + 0.7 * variance + _SMALL**2)
+        heading = np.gradient(points, axis=1)
+        heading *= np.sqrt(total / (total + _SMALL**2) / ((heading**2).sum(axis=-1, keepdims=True) + 1e-9))
+        return np.concatenate([points, 0.7 * heading], axis=-1)
+
+    def distances(self, first: Array, second: Array) -> Array:
+        across = np.ascontiguousarray(second.T).reshape(_POINTS, 4, -1)
+        return warped_distances(np.ascontiguousarray(first).reshape(-1, _POINTS, 4), across, _BAND)
+
+
+class Directions(HandCue):
+    """How much of each quarter of the path goes in each direction."""
+
+    name = "directions"
+    spread = 0.3
+
+    def measure(self, windows: Windows) -> Array:
+        step = steps(stroke(windows))
+        length, angle = np.hypot(*step.T), np.arctan2(step[:, 1], step[:, 0]) * _DIRECTIONS / (2 * np.pi)
+        off = (angle[:, None] - np.arange(_DIRECTIONS) + _DIRECTIONS / 2) % _DIRECTIONS - _DIRECTIONS / 2
+        pace = windows.moves * length
+        votes = phases(pace, 4) @ (np.maximum(0, 1 - np.abs(off)) * length[:, None])
+        return np.sqrt(votes / (pace.sum(axis=1) + 0.5)[:, None, None])
+
+
+class Amount(HandCue):
+    """How far the hand moves along each axis while it is most open, in hand sizes."""
+
+    name = "amount"
+    spread = 0.6
+
+    def measure(self, windows: Windows) -> Array:
+        timeline = windows.timeline
+        travel = (windows.emphasis * windows.moves) @ np.abs(steps(steady(timeline.palm, 0.02)))
+        places = np.column_stack([6 * timeline.palm, 6 * timeline.tip, 10 * timeline.nearness])
+        return np.log(np.hstack([travel, deviation(windows.emphasis, places)]) + 0.4)
+
+
+class Stirring(HandCue):
+    """Which fingers are raised, and which way round the fingertip circles meanwhile."""
+
+    name = "stirring"
+    spread = 0.4
+
+    def measure(self, windows: Windows) -> Array:
+        timeline = windows.timeline
+        orbit = timeline.tip - smooth(timeline.tip, 5)
+        step = steps(orbit)
+        reshaping = smooth(
+            np.abs(steps(timeline.shapes[0, :, fingers.RAISED])).sum(axis=1, keepdims=True), 1.5
+        )
+        weights = windows.emphasis * windows.moves * np.exp(-15 * reshaping[:, 0])
+        swept = weights @ (orbit[:, 0] * step[:, 1] - orbit[:, 1] * step[:, 0])
+        stirred = weights @ (np.hypot(*orbit.T) * np.hypot(*step.T)) + 0.3
+        turn = np.tanh(5 * swept / stirred)
+        # People often mirror a circle when they change hands; the direction in the picture still counts more.
+        side = average(windows.with_hand, timeline.shapes[0, :, fingers.RIGHTNESS, None])[:, 0]
+        return np.column_stack(
+            [0.7 * Fingers().measure(windows), A * turn, B * turn * side, 0.5 * np.log(stirred)]
+        )
+
+
+from handcue.cues.auto.shape import Fingers
+
+A = B = 0.7

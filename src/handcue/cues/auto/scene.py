@@ -1,0 +1,95 @@
+"""Cues that need no landmarks. They carry the clips in which the networks find no hand."""
+
+import numpy as np
+
+from handcue.arrays import Array
+from handcue.cues.auto.cue import WindowCue
+from handcue.cues.auto.timeline import nearest
+from handcue.cues.auto.windows import Windows, phases
+from handcue.observing.scene import CELLS, DIRECTIONS
+
+
+def motion(windows: Windows, count: int) -> Array:
+    """(W, count, CELLS, CELLS, DIRECTIONS) flow in `count` phases, which follow the motion more than the clock."""
+    seen = windows.timeline.observation
+    speed = np.hypot(*seen["flow.shift"].astype(np.float32).T)
+    inside = windows.holds(seen["flow.time"])
+    pace = inside * speed
+    pace = 0.8 * _shares(pace) + 0.2 * _shares(inside)
+    grids = np.square(seen["flow.grid"].reshape(len(speed), CELLS * CELLS * DIRECTIONS), dtype=np.float32)
+    grids = _shares(grids) * seen["flow.amount"][:, None].astype(np.float32) ** P
+    return (phases(pace, count) @ grids).reshape(len(windows), count, CELLS, CELLS, DIRECTIONS)
+
+
+P = 1
+
+
+class Flow(WindowCue):
+    """Which way things move in each part of the picture."""
+
+    name = "flow"
+    spread = 0.4
+
+    def measure(self, windows: Windows) -> Array:
+        thirds = np.maximum(0, 1 - np.abs((np.arange(CELLS) + 0.5) * 3 / CELLS - 0.5 - np.arange(3)[:, None]))
+        return _roots(np.einsum("ay,bx,wpyxd->wpabd", thirds, thirds, motion(windows, 3), optimize=True))
+
+
+class LocalFlow(WindowCue):
+    """Which way things move around the middle of the motion, wherever in the picture that is."""
+
+    name = "local flow"
+    spread = 0.3
+
+    def measure(self, windows: Windows) -> Array:
+        flow = motion(windows, 4)
+        energy = flow.sum(axis=(1, 4))
+        rows, columns = _about_middle(energy.sum(axis=2)), _about_middle(energy.sum(axis=1))
+        by_row = rows[:, None] @ flow.reshape(len(windows), 4, CELLS, -1)
+        return _roots(columns[:, None, None] @ by_row.reshape(len(windows), 4, -1, CELLS, DIRECTIONS))
+
+
+class Appearance(WindowCue):
+    """Histograms of gradients at five even times."""
+
+    name = "appearance"
+    spread = 0.05
+
+    def measure(self, windows: Windows) -> Array:
+        seen = windows.timeline.observation
+        moments = windows.starts[:, None] + (windows.ends - windows.starts)[:, None] * np.linspace(0, 1, 5)
+        cells = np.square(seen["look.grid"][nearest(seen["look.time"], moments)], dtype=np.float32)
+        contrast = cells.sum(axis=-1, keepdims=True)
+        return _roots(cells / (contrast + 0.5 * contrast.mean(axis=(2, 3), keepdims=True) + 1e-6))
+
+
+K = 3
+
+
+def _about_middle(energy: Array) -> Array:
+    """(W, K, CELLS) the share of each cell that lies before, at and after the middle of the energy."""
+    cells, share = np.arange(CELLS, dtype=np.float32), _shares(energy)
+    offset = cells - (share @ cells)[:, None]
+    place = offset / np.sqrt((share * offset**2).sum(axis=1, keepdims=True) + 0.1)
+    return np.maximum(
+        0,
+        1
+        - np.abs(
+            np.clip(place * 0.7 + (K - 1) / 2, 0, K - 1)[:, None] - np.arange(K, dtype=np.float32)[:, None]
+        ),
+    )
+
+
+def _shares(values: Array) -> Array:
+    return values / (values.sum(axis=1, keepdims=True) + 1e-9)
+
+
+def _roots(histograms: Array) -> Array:
+    """Unit vectors between which distance is Hellinger's."""
+    return np.sqrt(_shares(histograms.reshape(len(histograms), -1)))
+
+
+def shows_motion(windows: Windows) -> Array:
+    """(W,) whether something travels across the scene, beyond noise, light and camera shake."""
+    seen = windows.timeline.observation
+    return windows.holds(seen["flow.time"]) @ np.hypot(*seen["flow.shift"].astype(np.float32).T) > 0.03

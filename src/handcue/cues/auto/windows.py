@@ -1,0 +1,67 @@
+"""Stretches of a timeline, and the weighted averages that cues take over them."""
+
+from abc import abstractmethod
+from functools import cached_property
+
+import numpy as np
+
+from handcue.arrays import Array
+from handcue.cues.auto.fingers import RAISED
+from handcue.cues.auto.timeline import Timeline, steps
+
+_LEAST_HAND_SHARE = 0.3
+
+
+class Windows:
+    """W stretches of one timeline. Weights are (W, T), so that an average is one matrix product."""
+
+    def __init__(self, timeline: Timeline, starts: Array | None = None, ends: Array | None = None) -> None:
+        """Without `starts` and `ends`, in seconds, there is one window: the whole timeline."""
+        self.timeline = timeline
+        self.starts = timeline.times[:1] if starts is None else starts
+        self.ends = timeline.times[-1:] if ends is None else ends
+        self.inside = self.holds(timeline.times)
+        self.with_hand = self.inside * timeline.present[0]
+        self.has_hand = self.with_hand.sum(axis=1) > _LEAST_HAND_SHARE * self.inside.sum(axis=1)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def holds(self, times: Array) -> Array:
+        """(W, len(times)) 1 where the time is in the window."""
+        return ((times > self.starts[:, None] - 0.026) & (times < self.ends[:, None] + 0.026)).astype(
+            np.float32
+        )
+
+    @cached_property
+    def moves(self) -> Array:
+        """Weights for steps from one tick to the next: `inside` without each window's first tick."""
+        return np.maximum(self.inside - steps(self.inside.T).T.clip(0), 0)
+
+    @cached_property
+    def emphasis(self) -> Array:
+        """0 to 1: how open the hands are beside their most open in the window. At rest, fingers curl."""
+        timeline = self.timeline
+        raised = (timeline.shapes[..., RAISED].sum(axis=-1) * timeline.present).sum(axis=0)
+        weights = np.exp(1.5 * raised) * self.with_hand
+        # Capped at the level held for a while, so that one misread frame cannot take over.
+        held = np.minimum(3, self.with_hand.sum(axis=1) // 5).astype(int)
+        cap = np.sort(weights, axis=1)[np.arange(len(self)), -1 - held][:, None] + 1e-9
+        return np.minimum(weights / cap, 1)
+
+
+def average(weights: Array, values: Array) -> Array:
+    """(..., T) and (T, d) to (..., d)."""
+    return weights @ values / (weights.sum(axis=-1, keepdims=True) + 1e-9)
+
+
+def deviation(weights: Array, values: Array) -> Array:
+    values = values - values[-1]
+    return np.sqrt(np.maximum(average(weights, values**2) - average(weights, values) ** 2, 0))
+
+
+def phases(pace: Array, count: int) -> Array:
+    """Cut each window into overlapping phases that hold equal shares of `pace` (W, T): (W, count, T)."""
+    progress = (np.cumsum(pace, axis=1) - pace / 2) / (pace.sum(axis=1, keepdims=True) + 1e-9)
+    place = progress[:, None] * count - 0.5 - np.arange(count)[:, None]
+    return (np.maximum(0, 1 - np.abs(place)) * (pace[:, None] > 0)).astype(np.float32)

@@ -1,0 +1,153 @@
+"""Running a protocol over observed examples, and the figures that come out."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from handcue.arrays import Array
+from handcue.errors import HandcueError
+from handcue.evaluation.protocols import DRAWS, Split, splits
+from handcue.learning.classifier import MOST_PROTOTYPES, Descriptions, take
+from handcue.recognizer.model import Example, Model, Prediction, describe
+from handcue.recognizer.recipes import Recipe
+from handcue.video.dataset import NONE
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One test of one clip. A protocol with several draws tests a clip several times."""
+
+    index: int  # into the examples
+    truth: str
+    prediction: Prediction
+
+    @property
+    def right(self) -> bool:
+        return self.prediction.best == self.truth
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    method: str
+    protocol: str
+    examples: Sequence[Example]
+    trials: Sequence[Trial]  # of clips that show a gesture
+    none_trials: Sequence[Trial]
+    cue_weights: dict[str, float]  # the mean over the splits
+    splits: int
+
+    @property
+    def accuracy(self) -> float:
+        return sum(trial.right for trial in self.trials) / len(self.trials)
+
+    @property
+    def kept(self) -> float | None:
+        """The share of right answers that rejection lets through."""
+        return _share([trial.prediction.label is not None for trial in self.trials if trial.right])
+
+    @property
+    def none_rejected(self) -> float | None:
+        return _share([trial.prediction.label is None for trial in self.none_trials])
+
+    @cached_property
+    def gestures(self) -> list[str]:
+        return sorted({str(example.label) for example in self.examples} - {NONE})
+
+    @cached_property
+    def confusion(self) -> Array:
+        """Counts, with a row for each true gesture and a column for each answer."""
+        number = {gesture: index for index, gesture in enumerate(self.gestures)}
+        counts = np.zeros((len(number), len(number)), int)
+        for trial in self.trials:
+            counts[number[trial.truth], number[str(trial.prediction.best)]] += 1
+        return counts
+
+    @property
+    def per_gesture(self) -> dict[str, dict[str, Any]]:
+        right, tested, answered = (
+            self.confusion.diagonal(),
+            self.confusion.sum(axis=1),
+            self.confusion.sum(axis=0),
+        )
+        return {
+            gesture: {
+                "tests": int(tested[i]),
+                "recall": float(right[i] / tested[i]) if tested[i] else None,
+                "precision": float(right[i] / answered[i]) if answered[i] else None,
+            }
+            for i, gesture in enumerate(self.gestures)
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "accuracy": self.accuracy,
+            "method": self.method,
+            "protocol": self.protocol,
+            "clips": len(self.examples),
+            "splits": self.splits,
+            "tests": len(self.trials),
+            "kept": self.kept,
+            "none_rejected": self.none_rejected,
+            "cue_weights": self.cue_weights,
+            "per_gesture": self.per_gesture,
+            "gestures": self.gestures,
+            "confusion": self.confusion.tolist(),
+        }
+
+
+def evaluate(
+    recipe: Recipe,
+    examples: Sequence[Example],
+    protocol: str,
+    *,
+    draws: int = DRAWS,
+    untaught: Sequence[str] = (),
+    most_prototypes: int = MOST_PROTOTYPES,
+    progress: Callable[[list[Split]], Iterable[Split]] = iter,
+) -> Evaluation:
+    """Clips with an `untaught` label are kept out of training and tested as `none`."""
+    labels = np.array([NONE if example.label in untaught else str(example.label) for example in examples])
+    teachable = np.array([example.label not in untaught for example in examples])
+    planned = plan(
+        protocol, [str(example.label) for example in examples], [e.person for e in examples], draws
+    )
+    observations = [example.observation for example in examples]
+    blank = np.array([recipe.is_blank(observation) for observation in observations])
+    described: Descriptions = []
+    trials, weights = [], []
+    for train, test in progress(planned):
+        train = train[teachable[train]]
+        learnt = [cue.learn([observations[i] for i in train]) for cue in recipe.cues()]
+        if any(learnt) or not described:  # cues that learn nothing describe a clip alike in every split
+            described = describe(recipe, learnt, observations)
+        model = Model.fit_described(
+            recipe, [examples[i] for i in train], learnt, take(described, train), most_prototypes
+        )
+        predictions = model.predict_described(take(described, test), blank[test].tolist())
+        trials += [Trial(i, str(labels[i]), p) for i, p in zip(test.tolist(), predictions, strict=True)]
+        weights.append(model.cue_weights)
+    return Evaluation(
+        recipe.name,
+        protocol,
+        examples,
+        [trial for trial in trials if trial.truth != NONE],
+        [trial for trial in trials if trial.truth == NONE],
+        {cue: float(np.mean([split[cue] for split in weights])) for cue in weights[0]},
+        len(planned),
+    )
+
+
+def plan(protocol: str, labels: Sequence[str], people: Sequence[str], draws: int = DRAWS) -> list[Split]:
+    if planned := splits(protocol, labels, people, draws):
+        return planned
+    raise HandcueError(
+        f"the protocol {protocol} leaves no two gestures to train on with a clip to test; "
+        f"the clips are of {len(set(people))} people, going by the text before the first _ in their names"
+    )
+
+
+def _share(flags: Sequence[bool]) -> float | None:
+    return sum(flags) / len(flags) if flags else None

@@ -1,0 +1,119 @@
+"""Described examples in, a judge of new descriptions out: fusion, SVM and rejection together."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from handcue.arrays import Array
+from handcue.cues.cue import Cue
+from handcue.learning.fusion import Fusion, typical_distances
+from handcue.learning.rejection import Rejection
+from handcue.learning.svm import Svm, fit_least_squares, fit_pairwise
+
+# For each cue, (clips, d) float32 with a row of NaN for a clip that lacks it.
+Descriptions = Sequence[Array]
+
+MOST_PROTOTYPES = 1500  # beyond this many examples, no kernel is computed among all of them
+_MOST_TO_WEIGH = 600
+_BLOCK = 500
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    scores: Array  # (clips, classes) from the SVM
+    strangeness: Array  # (clips, classes) from the nearest example of each class
+
+
+@dataclass(frozen=True)
+class Classifier:
+    cues: Sequence[Cue]
+    prototypes: Descriptions  # sorted by class
+    labels: Array  # (prototypes,)
+    fusion: Fusion
+    svm: Svm
+    rejection: Rejection
+
+    @classmethod
+    def fit(
+        cls,
+        cues: Sequence[Cue],
+        described: Descriptions,
+        labels: Array,
+        weigh: Callable[[Array, Array], Fusion],
+        least_squares: bool,
+        most_prototypes: int = MOST_PROTOTYPES,
+    ) -> "Classifier":
+        """`labels` holds each of 0..k-1."""
+        chosen = even_sample(labels, most_prototypes)
+        prototypes, known = take(described, chosen), labels[chosen]
+        distances = distances_between(cues, prototypes, prototypes)
+        few = even_sample(known, _MOST_TO_WEIGH)
+        among_few = distances[:, few[:, None], few]
+        fusion = weigh(among_few, known[few])
+        kernel = fusion.kernel(distances)
+        classes = int(labels.max()) + 1
+        if len(chosen) < len(labels):
+            rows = (
+                (fusion.kernel(distances_between(cues, take(described, block), prototypes)), labels[block])
+                for block in _blocks(len(labels))
+            )
+            svm = fit_least_squares(kernel, rows, classes, fusion.cost)
+        elif least_squares:
+            svm = fit_least_squares(kernel, [(kernel, known)], classes, fusion.cost)
+        else:
+            svm = fit_pairwise(kernel, known, fusion.cost)
+        typical = typical_distances(among_few)
+        scales = np.array([cue.spread or median / 2 for cue, median in zip(cues, typical, strict=True)])
+        return cls(
+            cues, prototypes, known, fusion, svm, Rejection.fit(distances, known, fusion.weights, scales)
+        )
+
+    def judge(self, described: Descriptions) -> Verdicts:
+        scores, strangeness = [], []
+        firsts = np.searchsorted(self.labels, np.arange(self.svm.classes))
+        for block in _blocks(len(described[0])):
+            distances = distances_between(self.cues, take(described, block), self.prototypes)
+            scores.append(self.svm.scores(self.fusion.kernel(distances)))
+            strangeness.append(np.minimum.reduceat(self.rejection.strangeness(distances), firsts, axis=1))
+        return Verdicts(np.concatenate(scores), np.concatenate(strangeness))
+
+
+def stack(rows: Sequence[Sequence[Array | None]]) -> Descriptions:
+    """Each clip's vectors, to each cue's matrix."""
+    matrices = []
+    for vectors in zip(*rows, strict=True):
+        length = next((len(vector) for vector in vectors if vector is not None), 1)
+        matrices.append(np.array([np.full(length, np.nan) if v is None else v for v in vectors], np.float32))
+    return matrices
+
+
+def take(described: Descriptions, rows: Array | slice) -> Descriptions:
+    return [matrix[rows] for matrix in described]
+
+
+def distances_between(cues: Sequence[Cue], first: Descriptions, second: Descriptions) -> Array:
+    """(cues, n, m) squared distances, NaN where either clip lacks the cue."""
+    distances = np.full((len(cues), len(first[0]), len(second[0])), np.nan, np.float32)
+    for table, cue, rows, columns in zip(distances, cues, first, second, strict=True):
+        has_row, has_column = ~np.isnan(rows[:, 0]), ~np.isnan(columns[:, 0])
+        if has_row.any() and has_column.any():
+            table[has_row] = cue.distances(rows[has_row], columns)
+            table[:, ~has_column] = np.nan
+    return distances
+
+
+def even_sample(labels: Array, most: int) -> Array:
+    """Indices of about `most` examples or fewer, as many of each class as can be, sorted by class."""
+    members = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+    sizes = np.array([len(indices) for indices in members])
+    quota = sizes.max()
+    while quota > 1 and np.minimum(sizes, quota).sum() > most:
+        quota -= 1
+    return np.concatenate(
+        [m[np.linspace(0, len(m) - 1, min(len(m), quota)).round().astype(int)] for m in members]
+    )
+
+
+def _blocks(count: int) -> list[slice]:
+    return [slice(start, start + _BLOCK) for start in range(0, count, _BLOCK)]

@@ -1,0 +1,41 @@
+"""Whether a clip is like anything that was taught."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from handcue.arrays import Array
+
+_LEAST_LIMIT = 1.25
+_MARGIN = 1.1
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """Strangeness is a clip's distance from an example, where 1 is usual for two takes of one gesture."""
+
+    weights: Array  # (cues,)
+    scales: Array  # (cues,) squared distances
+    limit: float
+
+    @classmethod
+    def fit(cls, distances: Array, labels: Array, weights: Array, scales: Array) -> "Rejection":
+        """The limit is fixed, and widens only where the taught takes differ more than that themselves."""
+        strangeness = cls(weights, scales, 1.0).strangeness(distances)
+        siblings = (labels[:, None] == labels) & ~np.eye(len(labels), dtype=bool)
+        nearest = np.where(siblings, strangeness, np.inf).min(axis=1)
+        nearest = nearest[np.isfinite(nearest)]
+        usual = float(np.quantile(nearest, 0.95, method="lower")) if len(nearest) else 0.0
+        return cls(weights, scales, max(_LEAST_LIMIT, _MARGIN * usual))
+
+    def strangeness(self, distances: Array) -> Array:
+        """Squared distances (cues, n, m) to (n, m), over the cues that both clips show."""
+        present = ~np.isnan(distances)
+        apart = np.sqrt(np.where(present, distances, 0))
+        total = np.tensordot((self.weights / np.sqrt(self.scales)).astype(np.float32), apart, 1)
+        weight = np.tensordot(self.weights.astype(np.float32), present, 1)
+        return np.divide(total, weight, out=np.full_like(total, np.inf), where=weight > 0)
+
+    def familiarity(self, strangeness: Array) -> Array:
+        """0 to 1, and one half at the limit."""
+        return 1 / (1 + np.minimum(strangeness / self.limit, 1e3) ** 6)

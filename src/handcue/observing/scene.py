@@ -1,0 +1,100 @@
+"""What needs no landmarks: coarse motion and appearance, as histograms on a grid over the picture."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from handcue.arrays import Array
+from handcue.table import Table
+
+SCENE_SIDE = 80
+CELLS = 6
+DIRECTIONS = 8
+_FLOW_INTERVAL = 0.06  # seconds, unless much of the picture changed
+_LOOK_INTERVAL = 0.25
+_NOISE = 6  # grey levels
+import os
+
+
+class SceneLog:
+    """`flow` has a row for each step of motion, and `looks` one for each key frame of appearance."""
+
+    def __init__(self) -> None:
+        grid = (CELLS, CELLS, DIRECTIONS)
+        self.flow = Table("flow", shift=((2,), np.float16), amount=((), np.float16), grid=(grid, np.uint8))
+        self.looks = Table("look", grid=(grid, np.uint8))
+        self._dense = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self._dense.setFinestScale(int(os.environ.get("FS", 0)))
+        self._dense.setPatchStride(int(os.environ.get("PS", 4)))
+        self._previous = self._looked = np.zeros(0, np.uint8)
+        self._previous_at = self._looked_at = -np.inf
+
+    def add(self, time: float, grey: Array) -> None:
+        """`grey` is SCENE_SIDE pixels along its longer side, and at least 16 along the other."""
+        if grey.shape != self._previous.shape:
+            self._previous, self._previous_at = grey, time
+            self._look(time, grey)
+            return
+        changed = _changed_share(grey, self._previous)
+        if changed > 0.2 or (changed > 0.001 and time - self._previous_at >= _FLOW_INTERVAL):
+            self._measure_flow(time, grey)
+            changed = _changed_share(grey, self._looked)
+            if changed > 0.25 or (changed > 0.005 and time - self._looked_at >= _LOOK_INTERVAL):
+                self._look(time, grey)
+
+    def _measure_flow(self, time: float, grey: Array) -> None:
+        # Flow assumes constant brightness, so first undo a change of light or exposure.
+        before = cv2.convertScaleAbs(self._previous, alpha=_gain(grey, self._previous))
+        flow = self._dense.calc(before, grey, None)  # type: ignore[call-overload]
+        camera = np.median(flow[2::5, 2::5].reshape(-1, 2), axis=0)
+        across, down = flow[..., 0] - camera[0], flow[..., 1] - camera[1]
+        # Flow on a blank wall is a guess, so it counts only where the camera's motion leaves a difference.
+        warp = np.array([[1, 0, camera[0]], [0, 1, camera[1]]])
+        steadied = cv2.warpAffine(before, warp, grey.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+        trust = np.clip((cv2.absdiff(grey, steadied).astype(np.float32) - 3) * 0.1, 0, 1)
+        speed, angle = cv2.cartToPolar(across, down)
+        strength = speed * trust
+        focus = strength * strength
+        shift = np.array([np.vdot(focus, across), np.vdot(focus, down)]) / (focus.sum() + 0.5) / SCENE_SIDE
+        grid = _histograms(angle * np.float32(DIRECTIONS / (2 * np.pi)), strength)
+        self.flow.append(time, shift=shift, amount=strength.mean(), grid=_as_bytes(grid))
+        self._previous, self._previous_at = grey, time
+
+    def _look(self, time: float, grey: Array) -> None:
+        light = np.sqrt(grey, dtype=np.float32)
+        edge, angle = cv2.cartToPolar(cv2.Sobel(light, cv2.CV_32F, 1, 0), cv2.Sobel(light, cv2.CV_32F, 0, 1))
+        self.looks.append(time, grid=_as_bytes(_histograms(angle * np.float32(DIRECTIONS / np.pi), edge)))
+        self._looked, self._looked_at = grey, time
+
+
+def _changed_share(first: Array, second: Array) -> float:
+    return np.count_nonzero(cv2.absdiff(first, second) > _NOISE) / first.size
+
+
+def _gain(after: Array, before: Array) -> float:
+    return float(np.median((after[2::5, 2::5] + 1.0) / (before[2::5, 2::5] + 1.0)))
+
+
+def _histograms(bins: Array, strength: Array) -> Array:
+    """(CELLS, CELLS, DIRECTIONS), with each pixel shared between its neighbouring cells and bins."""
+    height, width = bins.shape
+    lower = bins.astype(np.int32).ravel()
+    upper_part = (bins.ravel() - lower) * strength.ravel()
+    first = np.arange(0, bins.size * DIRECTIONS, DIRECTIONS)
+    votes = np.zeros(bins.size * DIRECTIONS, np.float32)
+    votes[first + (lower & (DIRECTIONS - 1))] = strength.ravel() - upper_part
+    votes[first + ((lower + 1) & (DIRECTIONS - 1))] = upper_part
+    rows = _shares(height) @ votes.reshape(height, -1)
+    return _shares(width) @ rows.reshape(CELLS, width, DIRECTIONS)
+
+
+@cache
+def _shares(pixels: int) -> Array:
+    place = (np.arange(pixels) + 0.5) / pixels * CELLS - 0.5
+    return np.maximum(0, 1 - np.abs(place - np.arange(CELLS)[:, None])).astype(np.float32)
+
+
+def _as_bytes(grid: Array) -> Array:
+    """Square roots, relative to the largest: small values keep their precision."""
+    return (np.sqrt(np.maximum(grid, 0) / (grid.max() + 1e-9)) * 255 + 0.5).astype(np.uint8)

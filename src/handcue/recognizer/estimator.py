@@ -1,0 +1,208 @@
+"""The Python interface: teach, recognise, save and load."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from handcue.arrays import Array
+from handcue.errors import ClipError, HandcueError, NotFittedError
+from handcue.recognizer.batch import Observed, observe_clips
+from handcue.recognizer.model import Example, Label, Model, Prediction, check_gestures
+from handcue.recognizer.model_file import load_model, save_model
+from handcue.recognizer.recipes import Recipe, make_recipe
+from handcue.recognizer.review import Review, review
+from handcue.video import DEFAULT_FPS, Clip, Excerpt, clip_name
+from handcue.video.dataset import NONE, LabelledClip, gesture_name, read_dataset
+
+Result = TypeVar("Result")
+_PARAMETERS = ("method", "options", "fps", "reject", "cache", "n_jobs", "cluster")
+
+
+class Recognizer:
+    """Learns gestures from a few clips each. It follows scikit-learn's estimator conventions.
+
+    A clip is a video file, a folder of frames, or RGB frames as (time, height, width, 3).
+
+    method: `auto`, `keyframe-fusion` or `superpixel-trajectory`; `options` are that method's own.
+    fps: the rate of frame folders and arrays, which carry no times.
+    reject: whether `predict` answers None for a clip unlike anything taught.
+    cache: whether training keeps its observations on disk, so that a clip is only ever analysed once.
+    n_jobs: processes for a batch of clips; -1 uses every core. `cluster` is a Dask scheduler to use instead.
+    """
+
+    def __init__(
+        self,
+        method: str = "auto",
+        *,
+        options: Mapping[str, Any] | None = None,
+        fps: float = DEFAULT_FPS,
+        reject: bool = True,
+        cache: bool = True,
+        n_jobs: int = -1,
+        cluster: str | None = None,
+    ) -> None:
+        self.method = method
+        self.options = options
+        self.fps = fps
+        self.reject = reject
+        self.cache = cache
+        self.n_jobs = n_jobs
+        self.cluster = cluster
+
+    def fit(self, X: Any, y: Iterable[Any] | None = None) -> Self:
+        """Learn clips `X` with labels `y`, or a data folder or CSV `X` alone. None or "none" is no gesture."""
+        clips = _labelled(X, y)
+        check_gestures({each.label for each in clips})
+        return self.fit_examples(list(_or_raise(self.observe(clips))))
+
+    def partial_fit(self, X: Any, y: Iterable[Any] | None = None) -> Self:
+        """Add clips to those already taught, which need not be at hand."""
+        return self.add_examples(list(_or_raise(self.observe(_labelled(X, y)))))
+
+    def observe(self, clips: Sequence[LabelledClip]) -> Iterator[Example | ClipError]:
+        """The slow half of `fit`: each clip's example, or what is wrong with it, in order."""
+        results = self._observe(
+            [each.clip for each in clips], make_recipe(self.method, self.options), training=True
+        )
+        for each, result in zip(clips, results, strict=True):
+            if isinstance(result, ClipError):
+                yield result
+            else:
+                yield Example(
+                    result.observation, each.label, clip_name(each.clip), each.person, result.content
+                )
+
+    def fit_examples(self, examples: Sequence[Example]) -> Self:
+        """The quick half of `fit`."""
+        self.model_ = Model.fit(make_recipe(self.method, self.options), examples)
+        return self
+
+    def add_examples(self, examples: Sequence[Example]) -> Self:
+        """Refit with more examples. A clip that was taught before takes its new label."""
+        again = {example.content for example in examples} - {""}
+        known = self.model_.examples if self.__sklearn_is_fitted__() else []
+        if known and self.model_.recipe != make_recipe(self.method, self.options):
+            raise HandcueError("examples can only be added with the method and options they were taught with")
+        return self.fit_examples([*(example for example in known if example.content not in again), *examples])
+
+    def recognize(self, clip: Clip) -> Prediction:
+        """The whole verdict on one clip."""
+        (prediction,) = _or_raise(self.recognize_each([clip]))
+        return prediction
+
+    def recognize_each(self, clips: Sequence[Clip]) -> Iterator[Prediction | ClipError]:
+        """Each clip's verdict, or what is wrong with it, in order."""
+        model = self.model
+        for result in self._observe(clips, model.recipe, training=False):
+            yield result if isinstance(result, ClipError) else model.predict([result.observation])[0]
+
+    def predict(self, X: Any) -> Array:
+        """A label for each clip; None where it is rejected."""
+        predictions = list(_or_raise(self.recognize_each(_clips(X))))
+        if self.reject:
+            return np.array([prediction.label for prediction in predictions], dtype=object)
+        return np.array([prediction.best for prediction in predictions])
+
+    def predict_proba(self, X: Any) -> Array:
+        """(clips, gestures) shares of the vote, in the order of `classes_`."""
+        return np.array([list(each.shares.values()) for each in _or_raise(self.recognize_each(_clips(X)))])
+
+    def score(self, X: Any, y: Iterable[Any] | None = None) -> float:
+        """The share of clips that `predict` gets right. A rejected `none` clip is right."""
+        clips = _labelled(X, y)
+        answers = self.predict([each.clip for each in clips])
+        return float(
+            np.mean([_label(answer) == each.label for answer, each in zip(answers, clips, strict=True)])
+        )
+
+    def review(self) -> Review:
+        """Cross-validate on the taught examples: an estimate, confused gestures and doubtful clips."""
+        return review(self.model)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        save_model(self.model, path)
+
+    @classmethod
+    def from_model(cls, model: Model) -> Self:
+        recognizer = cls(model.recipe.name, options=asdict(model.recipe) or None)
+        recognizer.model_ = model
+        return recognizer
+
+    @property
+    def model(self) -> Model:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError("this Recognizer is not fitted: call fit, or use handcue.load")
+        return self.model_
+
+    @property
+    def classes_(self) -> Array:
+        return np.array(self.model.gestures)
+
+    def _observe(
+        self, clips: Sequence[Clip], recipe: Recipe, training: bool
+    ) -> Iterator[Observed | ClipError]:
+        cache = self.cache and training
+        return observe_clips(
+            clips, recipe, self.fps, cache=cache, identify=training, jobs=self.n_jobs, cluster=self.cluster
+        )
+
+    # scikit-learn's protocol, without its base class: importing that would add a second to every start.
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _PARAMETERS}
+
+    def set_params(self, **parameters: Any) -> Self:
+        for name, value in parameters.items():
+            if name not in _PARAMETERS:
+                raise ValueError(f"Recognizer has no parameter {name!r}")
+            setattr(self, name, value)
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, Tags, TargetTags
+
+        return Tags("classifier", TargetTags(required=True), classifier_tags=ClassifierTags())
+
+    def __repr__(self) -> str:
+        return f"Recognizer(method={self.method!r})"
+
+
+def load(path: str | os.PathLike[str]) -> Recognizer:
+    """Open a model file. Loading runs no code from it."""
+    return Recognizer.from_model(load_model(path))
+
+
+def _clips(given: Any) -> list[Clip]:
+    """A lone path or a lone array of RGB frames is a batch of one."""
+    lone_array = isinstance(given, np.ndarray) and given.ndim == 4 and given.shape[-1] == 3
+    return [given] if lone_array or isinstance(given, str | os.PathLike | Excerpt) else list(given)
+
+
+def _labelled(given: Any, labels: Iterable[Any] | None) -> list[LabelledClip]:
+    if labels is None:
+        if not isinstance(given, str | os.PathLike):
+            raise HandcueError("give clips with their labels, or the path of a data folder")
+        return read_dataset(given)
+    clips, names = _clips(given), [_label(label) for label in labels]
+    if len(clips) != len(names):
+        raise HandcueError(f"{len(clips)} clips but {len(names)} labels")
+    return [LabelledClip(clip, name, "") for clip, name in zip(clips, names, strict=True)]  # type: ignore[arg-type]
+
+
+def _label(given: Any) -> Label:
+    if given is None:
+        return NONE
+    return int(given) if isinstance(given, int | np.integer) else gesture_name(str(given))
+
+
+def _or_raise(results: Iterable[Result | ClipError]) -> Iterator[Result]:
+    for result in results:
+        if isinstance(result, ClipError):
+            raise result
+        yield result

@@ -1,0 +1,65 @@
+"""The default method: landmarks on key frames, a tracked path and coarse motion, fused."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from handcue.arrays import Array, Arrays
+from handcue.cues.auto import path, scene, shape
+from handcue.cues.auto.cue import WindowCue
+from handcue.cues.auto.timeline import Timeline
+from handcue.cues.auto.windows import Windows
+from handcue.cues.cue import Observation
+from handcue.learning.alignment import aligned_weights
+from handcue.learning.fusion import Fusion, similarities, typical_distances
+from handcue.observing import observe
+from handcue.recognizer.recipes.recipe import Recipe
+from handcue.video import Clip
+
+# Each cue with its weight before any evidence, which is all there is with one clip a gesture.
+_CUES: dict[WindowCue, float] = {
+    shape.Fingers(): 1,
+    shape.Pose(): 1,
+    shape.PoseChange(): 1,
+    shape.Facing(): 1,
+    path.Path(): 1,
+    path.Directions(): 1,
+    path.Amount(): 1,
+    path.Stirring(): 1,
+    scene.Flow(): 1,
+    scene.LocalFlow(): 1,
+    scene.Appearance(): 1,
+}
+_SHRINK = 0.3
+_COST = 30.0
+
+
+@dataclass(frozen=True)
+class Auto(Recipe):
+    name: ClassVar[str] = "auto"
+    observer_version: ClassVar[int] = 1
+    least_squares: ClassVar[bool] = True
+
+    def observe(self, clip: Clip, fps: float) -> Observation:
+        return observe(clip, fps)
+
+    def cues(self) -> list[WindowCue]:
+        return list(_CUES)
+
+    def describe(self, observation: Observation, learnt: Sequence[Arrays]) -> list[Array | None]:
+        whole = Windows(Timeline(observation))
+        return [cue.describe_windows(whole)[0] for cue in _CUES]
+
+    def weigh(self, distances: Array, labels: Array) -> Fusion:
+        gammas = 2 / (typical_distances(distances) + [cue.spread for cue in _CUES])
+        prior = np.array(list(_CUES.values())) / sum(_CUES.values())
+        return Fusion(aligned_weights(similarities(distances, gammas), labels, prior, _SHRINK), gammas, _COST)
+
+    def is_blank(self, observation: Observation) -> bool:
+        return not len(observation["key.time"]) and not scene.shows_motion(Windows(Timeline(observation)))[0]
+
+    def doubt(self, observation: Observation) -> str | None:
+        no_hand = None if len(observation["key.time"]) else "no hand was seen in it"
+        return super().doubt(observation) or no_hand

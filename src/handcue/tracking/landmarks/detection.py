@@ -1,0 +1,87 @@
+"""The two expensive calls: find palms in a picture, and read the landmarks of one hand."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from handcue.arrays import Array
+from handcue.tracking.landmarks.geometry import Crop
+from handcue.tracking.landmarks.networks import LANDMARK_SIDE, landmark_network, palm_network
+from handcue.video import Frame
+from handcue.video.frame import resize
+
+_PALM_LOGIT = -0.85  # a score of 0.3
+
+
+@dataclass(frozen=True)
+class Palm:
+    centre: Array
+    size: float
+    crop: Crop
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the landmark network saw, turned back to the picture's axes."""
+
+    points: Array  # (21, 3) in fractions of the picture's longer side
+    metres: Array  # (21, 3) about the hand's own centre
+    presence: float
+    rightness: float  # 0 for a left hand, 1 for a right one
+
+
+def find_palms(frame: Frame, region: Array, pixels: int) -> list[Palm]:
+    """Palms in `region` (left, top, right, bottom), best first, looking at it `pixels` across."""
+    extent = region[2:] - region[:2]
+    picture = frame.rgb(
+        320 if pixels <= 320 * extent.max() else 640 if pixels <= 640 * extent.max() else 1280
+    )
+    scale = max(picture.shape[:2])
+    left, top = (region[:2] * scale).astype(int)
+    right, bottom = np.ceil(region[2:] * scale).astype(int)
+    part = picture[top:bottom, left:right]
+    zoom = pixels / max(part.shape[:2])
+    width, height = max(1, round(part.shape[1] * zoom)), max(1, round(part.shape[0] * zoom))
+    size = (-(-width // 32) * 32, -(-height // 32) * 32)
+    margin_x, margin_y = (size[0] - width) // 2, (size[1] - height) // 2
+    padded = np.zeros((size[1], size[0], 3), np.uint8)
+    padded[margin_y : margin_y + height, margin_x : margin_x + width] = resize(part, (width, height))
+
+    offsets, logits = palm_network(size)(padded)
+    found = np.flatnonzero(logits[:, 0] > _PALM_LOGIT)
+    scores = 1 / (1 + np.exp(-logits[found, 0]))
+    offsets = offsets[found].reshape(-1, 9, 2) / (zoom * scale)
+    anchors = ((_anchors(size)[found] - (margin_x, margin_y)) / zoom + (left, top)) / scale
+    sizes = offsets[:, 1].max(axis=1)
+    places = offsets[:, [0, 2, 4]] + anchors[:, None]  # centre, wrist, middle knuckle
+
+    palms = []
+    while scores.any():
+        best = scores.argmax()
+        same = np.linalg.norm(places[:, 0] - places[best, 0], axis=1) <= 0.5 * abs(sizes[best])
+        shares = scores * same / (scores * same).sum()
+        centre, wrist, knuckle = np.tensordot(shares, places, 1)
+        side = float(shares @ sizes)
+        palms.append(Palm(centre, side, Crop.around_palm(centre, side, wrist, knuckle)))
+        scores[same] = 0
+    return palms
+
+
+def read_hand(frame: Frame, crop: Crop) -> Reading:
+    pixels, presence, rightness, metres = landmark_network()(crop.cut(frame, LANDMARK_SIDE))
+    turn = np.eye(3)
+    turn[:2, :2] = crop.axes.T
+    points = (pixels.reshape(21, 3) / LANDMARK_SIDE - (0.5, 0.5, 0)) * crop.side @ turn
+    points[:, :2] += crop.centre
+    return Reading(points, metres.reshape(21, 3) @ turn, float(presence[0]), float(rightness[0]))
+
+
+@cache
+def _anchors(size: tuple[int, int]) -> Array:
+    """Cell centres in pixels: two anchors a cell of 8 pixels, then six a cell of 16."""
+    grids = []
+    for stride, repeats in ((8, 2), (16, 6)):
+        y, x = np.mgrid[: size[1] // stride, : size[0] // stride]
+        grids.append(np.repeat((np.column_stack([x.ravel(), y.ravel()]) + 0.5) * stride, repeats, axis=0))
+    return np.concatenate(grids)
