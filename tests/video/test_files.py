@@ -87,6 +87,18 @@ def test_browser_webm_without_duration(tmp_path):
     assert_reads_as(path, CLEAN)
 
 
+def test_colours_that_only_the_container_states(tmp_path):
+    with av.open(tmp_path / "a.webm", "w") as container:
+        stream = container.add_stream("libvpx", FPS, width=96, height=64, bit_rate=2_000_000)
+        stream.codec_context.colorspace, stream.codec_context.color_range = 1, 2  # as Chrome records VP8
+        for pixels in CLEAN:
+            frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
+            frame = frame.reformat(format="yuv420p", dst_colorspace="itu709", dst_color_range="JPEG")
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+    assert difference(np.array([frame.rgb() for frame in read_frames(tmp_path / "a.webm")]), CLEAN) < 2
+
+
 def test_size_and_clock_change_midway(tmp_path):
     larger = scene(10, 192, 128)
     parts = encode(tmp_path / "1.ts", CLEAN), encode(tmp_path / "2.ts", larger)

@@ -66,13 +66,16 @@ def _opened(name: str) -> Iterator[InputContainer]:
     try:
         # FFmpeg gets no name, so it cannot take one for a URL or a numbered pattern.
         with Path(name).open("rb") as named, open(named.fileno(), "rb", buffering=0, closefd=False) as file:
-            if not file.read(1):
+            magic = file.read(3)
+            if not magic:
                 raise ClipError(f"{name}: the file is empty")
             if is_cut_off(file):
                 raise ClipError(f"{name}: the file is cut off; copy or record it again")
             file.seek(0)
+            # FLV names its streams so late that FFmpeg would try a frame without the limit on its size.
+            options = _FILE_OPTIONS | ({"codec_whitelist": "none"} if magic == b"FLV" else {})
             with av.open(
-                file, "r", options=DECODER_OPTIONS, container_options=_FILE_OPTIONS, metadata_errors="ignore"
+                file, "r", options=DECODER_OPTIONS, container_options=options, metadata_errors="ignore"
             ) as container:
                 opened = True
                 yield container
@@ -89,6 +92,7 @@ def _decode(
     pictures = decode_stream(container, stream)
     first = next(pictures, None)
     if first is None:
+        check_size(name, stream.codec_context.coded_width, stream.codec_context.coded_height)
         raise ClipError(f"{name}: no frame of it can be decoded")
     display = Display(first, stream)
     check_size(name, *display.size(first))
@@ -130,7 +134,7 @@ def decode_stream(
         if from_key_frame or repeat:
             continue
         try:
-            pictures = stream.decode(packet)
+            pictures = _decode_packet(stream, packet)
         except av.InvalidDataError:
             # A recording of a stream begins with packets that refer to frames it missed.
             if started and not skip_damage:
@@ -138,6 +142,20 @@ def decode_stream(
             continue
         started = started or bool(pictures)
         yield from pictures
+
+
+def _decode_packet(stream: av.VideoStream, packet: av.Packet) -> list[av.VideoFrame]:
+    context = stream.codec_context
+    if context.name != "vp8":
+        return stream.decode(packet)
+    # The VP8 decoder overwrites the container's colour tags with BT.601 in limited range, but Chrome
+    # records BT.709 in full range and says so only there.
+    tags = context.colorspace, context.color_range
+    pictures = stream.decode(packet)
+    context.colorspace, context.color_range = tags
+    for picture in pictures:
+        picture.colorspace, picture.color_range = tags
+    return pictures
 
 
 class _Clock:
