@@ -1,0 +1,136 @@
+"""Finding the hand unaided: superpixel motion, then texture segmentation, then the end of the limb."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from handcue.arrays import Array
+from handcue.tracking.superpixel.ctm import merge_textures
+from handcue.tracking.superpixel.limb import locate_palm
+from handcue.tracking.superpixel.picture import Picture
+from handcue.tracking.superpixel.slic import mean_by_label, slic, sum_by_label
+
+MOMENTS = 8
+COMPARED_SECONDS = (-1.0, -0.55, -0.25, 0.25, 0.55, 1.0)
+STEP = 5
+LEAST_AREA = 40
+LEAST_SCORE = 0.12
+COLOUR_BINS = (16, 64, 64)
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A hand in one of the pictures searched."""
+
+    position: int  # of that picture in the sequence
+    centre: Array
+    side: float
+    strength: float  # the area of moving skin that the hand belongs to
+    limb: Array  # (height, width) bool: hand and forearm
+    change: Array  # (height, width) 0 to 1, against the pictures around it
+
+
+def has_moved(before: Picture, after: Picture) -> bool:
+    """Whether a patch of the picture has changed, beyond noise, exposure and the camera's own motion."""
+    changed = after.change_from(after.align(before.colours, before)) > 0.5
+    return cv2.countNonZero(cv2.erode(changed.astype(np.uint8), np.ones((2, 2), np.uint8))) >= LEAST_AREA // 4
+
+
+def find_hands(pictures: Sequence[Picture]) -> list[Sighting]:
+    """The likeliest hand at each of several moments, strongest first; empty if nothing moves."""
+    times = np.array([picture.time for picture in pictures])
+    moments = np.unique(np.linspace(0, len(pictures) - 1, 2 * MOMENTS + 1)[1::2].round().astype(int))
+    changes = [_change(pictures, times, moment) for moment in moments]
+    bins = [_colour_bins(pictures[moment].colours) for moment in moments]
+    restless = _restlessness(np.stack(bins), np.stack(changes))
+    sightings = [
+        _find_hand(pictures[moment], int(moment), change, restless[colours])
+        for moment, change, colours in zip(moments, changes, bins, strict=True)
+    ]
+    return sorted((s for s in sightings if s is not None), key=lambda s: -s.strength)
+
+
+def empty_scene(pictures: Sequence[Picture], sightings: Sequence[Sighting], seen_from: Picture) -> Array:
+    """The scenery without the hand, pieced together from where the limb was not."""
+    total = seen_from.colours * np.float32(1e-3)
+    weights = np.full(seen_from.colours.shape, 1e-3, np.float32)
+    for sighting in sightings:
+        picture = pictures[sighting.position]
+        clear = cv2.dilate(sighting.limb.astype(np.uint8), np.ones((7, 7), np.uint8)) == 0
+        weight = (clear * (1.01 - sighting.change) ** 4).astype(np.float32)
+        weight = cv2.warpAffine(weight, seen_from.motion_from(picture), seen_from.size)[..., None]
+        total += weight * seen_from.align(picture.colours, picture)
+        weights += weight
+    return total / weights
+
+
+def _change(pictures: Sequence[Picture], times: Array, moment: int) -> Array:
+    """The share of the pictures around `moment` from which each of its pixels differs."""
+    picture = pictures[moment]
+    others = np.unique(np.abs(times[:, None] - picture.time - COMPARED_SECONDS).argmin(0))
+    others = others[others != moment] if len(others) > 1 else others
+    return np.mean([picture.change_from(picture.align(pictures[i].colours, pictures[i])) for i in others], 0)
+
+
+def _colour_bins(colours: Array) -> Array:
+    return np.ravel_multi_index(
+        tuple(colours[..., i] // (256 // n) for i, n in enumerate(COLOUR_BINS)), COLOUR_BINS
+    )
+
+
+def _restlessness(bins: Array, changes: Array) -> Array:
+    """Per colour bin, how much its pixels change.
+
+    A difference marks both where the hand is and where it was; only the first has a restless colour.
+    """
+    size = int(np.prod(COLOUR_BINS))
+    return np.bincount(bins.ravel(), changes.ravel(), size) / (np.bincount(bins.ravel(), None, size) + 10)
+
+
+def _skin_prior(colours: Array) -> Array:
+    """0.25 to 1: skin of any shade is redder than it is blue. Never 0, for silhouettes and gloves."""
+    luma, red, blue = cv2.split(colours.astype(np.float32))
+    warmth = (red - 128 + 0.3 * (128 - blue)) / np.clip(luma / 12, 2, 9)
+    return np.clip(0.45 + 0.55 * warmth, 0.25, 1)
+
+
+def _find_hand(picture: Picture, position: int, change: Array, restless: Array) -> Sighting | None:
+    evidence = (np.sqrt(change) * restless + 0.4 * change**3) * _skin_prior(picture.colours)
+    if np.count_nonzero(evidence > LEAST_SCORE) < LEAST_AREA:
+        return None
+    labels = slic(picture.colours, STEP)
+    scores = mean_by_label(labels, evidence)[labels]
+    level = np.partition(scores, -4 * LEAST_AREA, axis=None)[-4 * LEAST_AREA]
+    candidate = _strongest_region(scores > max(LEAST_SCORE, 0.45 * level), scores)
+    if candidate.sum() < LEAST_AREA:
+        return None
+    segments = merge_textures(picture.colours, labels, _surroundings(candidate, labels))
+    shares = mean_by_label(segments, candidate)
+    shares[0] = 0
+    limb = _strongest_region(
+        scores > level * np.interp(shares, (0, 0.3, 0.8), (0.6, 0.4, 0.25))[segments], scores
+    )
+    if limb.sum() < LEAST_AREA:
+        return None
+    centre, side = locate_palm(limb, change)
+    return Sighting(position, centre, side, float((scores[limb] ** 2).sum()), limb, change)
+
+
+def _strongest_region(mask: Array, scores: Array) -> Array:
+    """The connected part of `mask` with the most evidence, its cracks filled and its threads cut."""
+    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+    solid = cv2.morphologyEx(
+        cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_CLOSE, cross), cv2.MORPH_OPEN, cross
+    )
+    _, regions = cv2.connectedComponents(solid, connectivity=4)
+    return (regions == sum_by_label(regions, solid * scores**2).argmax()) & (solid > 0)
+
+
+def _surroundings(region: Array, labels: Array) -> Array:
+    """The superpixels in and around a region, to about twice its area."""
+    distances = cv2.distanceTransform((~region).astype(np.uint8), cv2.DIST_L2, 3)
+    rank = min(2 * int(region.sum()), region.size - 1)
+    near = distances <= np.partition(distances, rank, axis=None)[rank]
+    return (mean_by_label(labels, near) > 0.3)[labels] | region

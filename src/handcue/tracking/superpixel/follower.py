@@ -1,0 +1,174 @@
+"""Following one hand from picture to picture, and recovering when that fails."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from handcue.arrays import Array
+from handcue.tracking.superpixel.background import Background, limb_cover
+from handcue.tracking.superpixel.model import Finding, HandModel
+from handcue.tracking.superpixel.picture import Picture
+from handcue.tracking.superpixel.region import Box, Region
+from handcue.tracking.superpixel.search import Search
+
+OCCLUDED = 0.55  # a lower confidence calls on the templates
+GONE = 0.3  # a lower one is no hand at all
+PATIENCE = 0.5  # seconds for which a hidden hand keeps its box
+GOOD_MATCH = 0.4
+JUMP_COST = 0.04  # of a template match, per box size
+LOOK_BACK = 12  # L
+STILL = 0.1  # box sizes: the spread of positions that raises the suspicion of background confusion
+
+
+@dataclass(frozen=True)
+class Recoveries:
+    """The paper's additions to plain superpixel tracking. Switch one off to see what it is worth."""
+
+    occlusion: bool = True
+    confusion: bool = True
+    leaving: bool = True
+    confident_update: bool = True
+
+
+@dataclass(frozen=True)
+class Step:
+    """What became of the hand in one picture. `found` is None when it is not there."""
+
+    picture: Picture
+    foreground: Array
+    state: str
+    found: Finding | None
+
+
+class Follower:
+    """Pictures may come in either order of time. `steps` holds the latest; a recovery may revise them."""
+
+    def __init__(
+        self,
+        picture: Picture,
+        box: Box,
+        recoveries: Recoveries,
+        limb: Array | None = None,
+        empty: Array | None = None,
+    ) -> None:
+        self._recoveries = recoveries
+        self._model = HandModel(Region(picture, box), limb, recoveries.confident_update)
+        self._background = Background(picture, limb_cover(picture, box, self._model.heading), empty)
+        self._box = box
+        self._velocity = np.zeros(2)
+        self._last_seen = picture.time
+        self._still_for = 0
+        self.steps: deque[Step] = deque(maxlen=LOOK_BACK)
+
+    def push(self, picture: Picture) -> Step:
+        foreground = self._background.foreground(picture)
+        absent = bool(self.steps) and self.steps[-1].found is None
+        step = self._await_return(picture, foreground) if absent else self._follow(picture, foreground)
+        self.steps.append(step)
+        if step.found is not None:
+            self._accept(step.found, step.state)
+        if self._recoveries.confusion and self._is_suspiciously_still():
+            self._track_again()
+        self._background.learn(
+            limb_cover(picture, None if step.found is None else self._box, self._model.heading)
+        )
+        return self.steps[-1]
+
+    def _follow(self, picture: Picture, foreground: Array) -> Step:
+        expected = np.clip(self._box.centre + 0.7 * self._velocity, 0, np.array(picture.size) - 1)
+        haste = min(1.0, 0.4 + float(np.hypot(*(self._velocity / self._box.size))) / 0.1)
+        found = self._model.locate(
+            Region(picture, Box(expected, self._box.size)), foreground, self._box, haste
+        )
+        if found.confidence >= OCCLUDED:
+            return Step(picture, foreground, "tracking", found)
+        if self._recoveries.occlusion:
+            matched = self._match_templates(picture, foreground)
+            if matched is not None and matched.confidence > found.confidence + _margin(
+                matched.box, found.box
+            ):
+                return Step(picture, foreground, "recovered", matched)
+        if self._recoveries.leaving and found.confidence < GONE:
+            if _touches_edge(self._box, picture):
+                return Step(picture, foreground, "out", None)
+            if abs(picture.time - self._last_seen) > PATIENCE:
+                return Step(picture, foreground, "lost", None)
+        return Step(picture, foreground, "occluded", found)
+
+    def _await_return(self, picture: Picture, foreground: Array) -> Step:
+        """Nothing is learnt meanwhile, so the hand is still known when it comes back."""
+        matched = self._match_templates(picture, foreground)
+        if matched is not None and matched.confidence >= OCCLUDED:
+            return Step(picture, foreground, "recovered", matched)
+        return Step(picture, foreground, self.steps[-1].state, None)
+
+    def _match_templates(self, picture: Picture, foreground: Array) -> Finding | None:
+        match = Search(self._model, picture, foreground, self._box.size).best(self._box, JUMP_COST)
+        if match is None or match[1] < GOOD_MATCH - 0.1:
+            return None
+        return self._model.locate(Region(picture, match[0]), foreground, match[0])
+
+    def _accept(self, found: Finding, state: str) -> None:
+        moved = found.box.centre - self._box.centre
+        self._velocity = 0.7 * moved + 0.3 * self._velocity if state != "recovered" else np.zeros(2)
+        if found.confidence >= GONE:
+            self._last_seen = found.region.picture.time
+        if found.confidence >= 0.4:
+            self._model.learn(found, travelling=found.box.hands_from(self._box) > 0.04)
+        else:
+            self._model.expect_less()
+        self._box = found.box
+
+    def _is_suspiciously_still(self) -> bool:
+        """True once for each run of LOOK_BACK pictures in which the box stays on the same scenery."""
+        self._still_for += 1
+        latest = self.steps[-1].picture
+        if self._still_for < LOOK_BACK or any(step.found is None for step in self.steps):
+            return False
+        places = [latest.motion_from(s.picture) @ (*s.found.box.centre, 1) for s in self.steps if s.found]
+        if np.hypot(*(np.std(places, 0) / self._box.size)) >= STILL:
+            return False
+        self._still_for = 0
+        return True
+
+    def _track_again(self) -> None:
+        """Redo the latest pictures by templates, if something that travels matches them better.
+
+        A hand that merely rests still matches its own templates best, so it keeps the box.
+        """
+        size = self._box.size
+        latest = Search(self._model, self.steps[-1].picture, self.steps[-1].foreground, size)
+        rival = latest.best(self._box, 0)
+        if rival is None or rival[0].hands_from(self._box) < 0.7 or rival[1] < latest.score_at(self._box):
+            return
+        path, lead = [], 0.0
+        for step in self.steps:
+            search = Search(self._model, step.picture, step.foreground, size)
+            match = search.best(path[-1] if path else self._box, JUMP_COST)
+            if match is None:
+                return
+            path.append(match[0])
+            lead += (match[1] - max(search.score_at(self._box), GOOD_MATCH)) / LOOK_BACK
+        if lead < 0.07 or max(box.hands_from(path[-1]) for box in path) < 2 * STILL:
+            return
+        self._model.template = self._model.bank[-1]
+        findings = [
+            self._model.locate(Region(step.picture, box), step.foreground, box)
+            for step, box in zip(self.steps, path, strict=True)
+        ]
+        self.steps.extend(
+            [Step(s.picture, s.foreground, "retracked", f) for s, f in zip(self.steps, findings, strict=True)]
+        )
+        self._model.relearn(findings)
+        self._box, self._velocity = findings[-1].box, np.zeros(2)
+
+
+def _margin(matched: Box, tracked: Box) -> float:
+    """How much surer a match must be than the tracked box. Far away, it may well be a face."""
+    return 0.15 + 0.25 * min(matched.hands_from(tracked), 2)
+
+
+def _touches_edge(box: Box, picture: Picture) -> bool:
+    margins = np.minimum(box.centre, np.array(picture.size) - 1 - box.centre)
+    return bool((margins < 0.6 * box.size).any())
