@@ -1,5 +1,6 @@
 """The command line. Commands import the library only when they run, which keeps --help quick."""
 
+import logging
 import os
 import sys
 from importlib import import_module
@@ -11,6 +12,7 @@ from handcue.errors import HandcueError
 COMMANDS: tuple[str, ...] = (
     "train",
     "predict",
+    "watch",
     "evaluate",
     "keyframes",
     "info",
@@ -33,6 +35,7 @@ def _group() -> None:
 
 
 def main() -> None:
+    logging.basicConfig(format="%(message)s")
     try:
         app(prog_name="handcue")
     except HandcueError as error:

@@ -6,7 +6,8 @@ import numpy as np
 
 from handcue.arrays import Array
 
-_LEAST_LIMIT = 1.25
+_LEAST_LIMIT = 1.1
+_FEW_EXAMPLES = 0.35  # added for one example a gesture, half of it for two: the nearest one is then farther
 _MARGIN = 1.1
 
 
@@ -20,13 +21,14 @@ class Rejection:
 
     @classmethod
     def fit(cls, distances: Array, labels: Array, weights: Array, scales: Array) -> "Rejection":
-        """The limit is fixed, and widens only where the taught takes differ more than that themselves."""
+        """The limit is absolute, and widens only where the taught takes differ more than that themselves."""
         strangeness = cls(weights, scales, 1.0).strangeness(distances)
         siblings = (labels[:, None] == labels) & ~np.eye(len(labels), dtype=bool)
         nearest = np.where(siblings, strangeness, np.inf).min(axis=1)
         nearest = nearest[np.isfinite(nearest)]
+        least = _LEAST_LIMIT + _FEW_EXAMPLES * len(np.unique(labels)) / len(labels)
         usual = float(np.quantile(nearest, 0.95, method="lower")) if len(nearest) else 0.0
-        return cls(weights, scales, max(_LEAST_LIMIT, _MARGIN * usual))
+        return cls(weights, scales, max(least, _MARGIN * usual))
 
     def strangeness(self, distances: Array) -> Array:
         """Squared distances (cues, n, m) to (n, m), over the cues that both clips show."""

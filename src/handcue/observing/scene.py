@@ -14,7 +14,6 @@ DIRECTIONS = 8
 _FLOW_INTERVAL = 0.06  # seconds, unless much of the picture changed
 _LOOK_INTERVAL = 0.25
 _NOISE = 6  # grey levels
-import os
 
 
 class SceneLog:
@@ -25,8 +24,8 @@ class SceneLog:
         self.flow = Table("flow", shift=((2,), np.float16), amount=((), np.float16), grid=(grid, np.uint8))
         self.looks = Table("look", grid=(grid, np.uint8))
         self._dense = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-        self._dense.setFinestScale(int(os.environ.get("FS", 0)))
-        self._dense.setPatchStride(int(os.environ.get("PS", 4)))
+        self._dense.setFinestScale(0)
+        self._dense.setPatchStride(4)
         self._previous = self._looked = np.zeros(0, np.uint8)
         self._previous_at = self._looked_at = -np.inf
 

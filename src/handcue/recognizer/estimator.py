@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import cache
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from handcue.arrays import Array
+from handcue.builtin import BUILT_IN, built_in_examples
 from handcue.errors import ClipError, HandcueError, NotFittedError
 from handcue.recognizer.batch import Observed, observe_clips
 from handcue.recognizer.model import Example, Label, Model, Prediction, check_gestures
@@ -173,9 +176,18 @@ class Recognizer:
         return f"Recognizer(method={self.method!r})"
 
 
-def load(path: str | os.PathLike[str]) -> Recognizer:
-    """Open a model file. Loading runs no code from it."""
-    return Recognizer.from_model(load_model(path))
+def load(path: str | os.PathLike[str] | None = None) -> Recognizer:
+    """Open a model file, which runs no code from it; or the built-in "gestures" (the default) or "digits"."""
+    name = "gestures" if path is None else path
+    if isinstance(name, str) and name in BUILT_IN and (path is None or not Path(name).is_file()):
+        return Recognizer.from_model(_built_in(name))
+    return Recognizer.from_model(load_model(name))
+
+
+@cache
+def _built_in(name: str) -> Model:
+    examples = [Example(observation, label) for observation, label in built_in_examples(name)]
+    return replace(Model.fit(make_recipe("auto", {"path_only": True}), examples), built_in=True)
 
 
 def _clips(given: Any) -> list[Clip]:

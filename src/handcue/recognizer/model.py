@@ -46,6 +46,7 @@ class Model:
     learnt: Sequence[Arrays]  # by each cue
     classifier: Classifier
     classes: Sequence[Label]  # the gestures in order, then `none` if it was taught
+    built_in: bool = False
 
     @classmethod
     def fit(

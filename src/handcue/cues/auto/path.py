@@ -4,31 +4,26 @@ import numpy as np
 
 from handcue.arrays import Array
 from handcue.cues.auto import fingers
-from handcue.cues.auto.cue import HandCue
+from handcue.cues.auto.cue import HandCue, WindowCue
+from handcue.cues.auto.shape import Fingers
 from handcue.cues.auto.strokes import steady, warped_distances
 from handcue.cues.auto.timeline import smooth, steps
 from handcue.cues.auto.windows import Windows, average, deviation, phases
 
 _POINTS = 24
 _BAND = 5
-_SLACK = 0.06  # hand sizes of tremor
 _SMALL = 0.3  # a path of about this many hand sizes is not enlarged to look like a stroke
 _DIRECTIONS = 8
 
 
-def stroke(windows: Windows) -> Array:
-    """(T, 2) the path of a point between the palm and the index tip, without tremor."""
-    return steady((windows.timeline.palm + windows.timeline.tip) / 2, _SLACK)
-
-
-class Path(HandCue):
+class Path(WindowCue):
     """The shape of the path, at even steps along it, compared by dynamic time warping."""
 
     name = "path"
     spread = 0.15
 
     def measure(self, windows: Windows) -> Array:
-        path, times = stroke(windows), windows.timeline.times
+        path, times = windows.timeline.course, windows.timeline.times
         along = np.cumsum(np.hypot(*steps(path).T) + 1e-6)
         first, last = np.interp(windows.starts, times, along), np.interp(windows.ends, times, along)
         wanted = first[:, None] + (last - first)[:, None] * np.linspace(0, 1, _POINTS)
@@ -47,14 +42,14 @@ class Path(HandCue):
         return warped_distances(np.ascontiguousarray(first).reshape(-1, _POINTS, 4), across, _BAND)
 
 
-class Directions(HandCue):
+class Directions(WindowCue):
     """How much of each quarter of the path goes in each direction."""
 
     name = "directions"
     spread = 0.3
 
     def measure(self, windows: Windows) -> Array:
-        step = steps(stroke(windows))
+        step = steps(windows.timeline.course)
         length, angle = np.hypot(*step.T), np.arctan2(step[:, 1], step[:, 0]) * _DIRECTIONS / (2 * np.pi)
         off = (angle[:, None] - np.arange(_DIRECTIONS) + _DIRECTIONS / 2) % _DIRECTIONS - _DIRECTIONS / 2
         pace = windows.moves * length
@@ -91,14 +86,10 @@ class Stirring(HandCue):
         weights = windows.emphasis * windows.moves * np.exp(-15 * reshaping[:, 0])
         swept = weights @ (orbit[:, 0] * step[:, 1] - orbit[:, 1] * step[:, 0])
         stirred = weights @ (np.hypot(*orbit.T) * np.hypot(*step.T)) + 0.3
-        turn = np.tanh(5 * swept / stirred)
-        # People often mirror a circle when they change hands; the direction in the picture still counts more.
+        roundness = swept / stirred  # 1 or -1 for a circle that faces the camera
+        # A flat loop is a circle in depth, and people mirror those when they change hands.
         side = average(windows.with_hand, timeline.shapes[0, :, fingers.RIGHTNESS, None])[:, 0]
+        in_depth = 1.4 * np.tanh(5 * roundness) * side * np.maximum(0, 1 - roundness**2)
         return np.column_stack(
-            [0.7 * Fingers().measure(windows), A * turn, B * turn * side, 0.5 * np.log(stirred)]
+            [0.7 * Fingers().measure(windows), roundness**3, in_depth, 0.5 * np.log(stirred)]
         )
-
-
-from handcue.cues.auto.shape import Fingers
-
-A = B = 0.7

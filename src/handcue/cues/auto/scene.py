@@ -17,11 +17,8 @@ def motion(windows: Windows, count: int) -> Array:
     pace = inside * speed
     pace = 0.8 * _shares(pace) + 0.2 * _shares(inside)
     grids = np.square(seen["flow.grid"].reshape(len(speed), CELLS * CELLS * DIRECTIONS), dtype=np.float32)
-    grids = _shares(grids) * seen["flow.amount"][:, None].astype(np.float32) ** P
+    grids = _shares(grids) * seen["flow.amount"][:, None].astype(np.float32) ** 0.5
     return (phases(pace, count) @ grids).reshape(len(windows), count, CELLS, CELLS, DIRECTIONS)
-
-
-P = 1
 
 
 class Flow(WindowCue):
@@ -63,20 +60,14 @@ class Appearance(WindowCue):
         return _roots(cells / (contrast + 0.5 * contrast.mean(axis=(2, 3), keepdims=True) + 1e-6))
 
 
-K = 3
-
-
 def _about_middle(energy: Array) -> Array:
-    """(W, K, CELLS) the share of each cell that lies before, at and after the middle of the energy."""
+    """(W, 3, CELLS) the share of each cell that lies before, at and after the middle of the energy."""
     cells, share = np.arange(CELLS, dtype=np.float32), _shares(energy)
     offset = cells - (share @ cells)[:, None]
     place = offset / np.sqrt((share * offset**2).sum(axis=1, keepdims=True) + 0.1)
     return np.maximum(
         0,
-        1
-        - np.abs(
-            np.clip(place * 0.7 + (K - 1) / 2, 0, K - 1)[:, None] - np.arange(K, dtype=np.float32)[:, None]
-        ),
+        1 - np.abs(np.clip(place * 0.7 + 1, 0, 2)[:, None] - np.arange(3, dtype=np.float32)[:, None]),
     )
 
 

@@ -1,14 +1,19 @@
 """An observation laid out on an even clock, ready to be cut into windows."""
 
+from functools import cached_property
+
 import cv2
 import numpy as np
 
 from handcue.arrays import Array
 from handcue.cues.auto import fingers
+from handcue.cues.auto.strokes import steady
 from handcue.cues.cue import Observation
 from handcue.tracking.landmarks.geometry import INDEX_TIP, palm_centre
 from handcue.tracking.landmarks.roles import LEAD, PARTNER, assign_roles
 
+_SLACK = 0.06  # hand sizes of tremor
+_USUAL_HAND = 0.12  # of the picture's longer side
 RATE = 20  # ticks a second
 _GAP = 0.25  # seconds between a hand's rows beyond which it was out of view
 
@@ -26,8 +31,25 @@ class Timeline:
         self.shapes = np.zeros((2, ticks, fingers.COLUMNS), np.float32)
         self.palm = self.tip = np.zeros((ticks, 2))  # of the lead, in its own hand sizes
         self.nearness = np.zeros(ticks)  # the log of its size
+        self.drift = self._follow_flow(observation)  # the path of the dominant motion, in usual hand sizes
         if len(observation["hand.time"]) and len(observation["key.time"]):
             self._place_hands(observation)
+
+    def _follow_flow(self, observation: Observation) -> Array:
+        moved = np.zeros((len(self.times), 2))
+        np.add.at(moved, nearest(self.times, observation["flow.time"]), observation["flow.shift"])
+        return smooth(np.cumsum(moved, axis=0), 0.7) / _USUAL_HAND
+
+    @cached_property
+    def stroke(self) -> Array:
+        """(T, 2) the path of a point between the palm and the index tip, without tremor."""
+        return steady((self.palm + self.tip) / 2, _SLACK)
+
+    @cached_property
+    def course(self) -> Array:
+        """(T, 2) the stroke, carried on by the dominant motion while no hand is in view."""
+        seen = (self.present[0] > 0)[:, None]
+        return np.cumsum(np.where(seen, steps(self.stroke), steps(steady(self.drift, _SLACK))), axis=0)
 
     def _place_hands(self, observation: Observation) -> None:
         times, identities = observation["hand.time"], observation["hand.identity"]

@@ -39,22 +39,26 @@ _COST = 30.0
 @dataclass(frozen=True)
 class Auto(Recipe):
     name: ClassVar[str] = "auto"
-    observer_version: ClassVar[int] = 1
+    observer_version: ClassVar[int] = 2
     least_squares: ClassVar[bool] = True
+
+    # Whether only the hand's path counts, and not its shape, as for the built-in gestures.
+    path_only: bool = False
 
     def observe(self, clip: Clip, fps: float) -> Observation:
         return observe(clip, fps)
 
     def cues(self) -> list[WindowCue]:
-        return list(_CUES)
+        return [cue for cue in _CUES if not self.path_only or isinstance(cue, path.Path | path.Directions)]
 
     def describe(self, observation: Observation, learnt: Sequence[Arrays]) -> list[Array | None]:
         whole = Windows(Timeline(observation))
-        return [cue.describe_windows(whole)[0] for cue in _CUES]
+        return [cue.describe_windows(whole)[0] for cue in self.cues()]
 
     def weigh(self, distances: Array, labels: Array) -> Fusion:
-        gammas = 2 / (typical_distances(distances) + [cue.spread for cue in _CUES])
-        prior = np.array(list(_CUES.values())) / sum(_CUES.values())
+        gammas = 2 / (typical_distances(distances) + [cue.spread for cue in self.cues()])
+        prior = np.array([_CUES[cue] for cue in self.cues()], float)
+        prior /= prior.sum()
         return Fusion(aligned_weights(similarities(distances, gammas), labels, prior, _SHRINK), gammas, _COST)
 
     def is_blank(self, observation: Observation) -> bool:

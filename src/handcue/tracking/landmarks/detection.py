@@ -19,6 +19,7 @@ class Palm:
     centre: Array
     size: float
     crop: Crop
+    guessed: bool = False  # not detected, so the landmark network must be surer of it
 
 
 @dataclass(frozen=True)

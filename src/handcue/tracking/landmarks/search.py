@@ -7,6 +7,7 @@ import numpy as np
 
 from handcue.arrays import Array
 from handcue.tracking.landmarks.detection import Palm, find_palms
+from handcue.tracking.landmarks.geometry import Crop
 from handcue.tracking.landmarks.hand import Hand
 from handcue.video import Frame
 from handcue.video.frame import resize
@@ -16,6 +17,7 @@ _CHANGED = 10  # grey levels
 _FEWEST_CELLS = 4
 _NEAR_PIXELS, _FAR_PIXELS = 128, 192
 _SMALLEST_REGION = 0.3
+_CLOSE_UP_EVERY = 6  # searches
 
 
 class PalmSearch:
@@ -46,6 +48,8 @@ class PalmSearch:
             region = whole if changed is None else changed
             wide = (region[2:] - region[:2]).max() > 0.5 and not any(hand.size > 0.12 for hand in hands)
             palms = find_palms(frame, region, _FAR_PIXELS if wide else _NEAR_PIXELS)
+        if not palms and not hands and self._misses % _CLOSE_UP_EVERY == 0:
+            palms = [_close_up(whole)]
         self._misses += 1
         return [p for p in palms if all(np.hypot(*(p.centre - h.centre)) > 0.6 * h.size for h in hands)]
 
@@ -64,10 +68,17 @@ class PalmSearch:
         for hand in hands:
             crop = hand.crop
             x, y = np.clip(crop.centre * scale, -scale, 2 * scale).astype(int).tolist()
-            cv2.circle(changed, (x, y), int(0.45 * min(crop.side, 2) * scale), 0, -1)
+            cv2.circle(changed, (x, y), int(0.33 * min(crop.side, 2) * scale), 0, -1)
         if np.count_nonzero(changed) < _FEWEST_CELLS:
             return None
         x, y, width, height = np.array(cv2.boundingRect(changed)) / scale
-        side = np.minimum(max(_SMALLEST_REGION, 1.3 * width, 1.3 * height), whole[2:])
+        room_for_a_twin = 4 * max((hand.size for hand in hands), default=0)
+        side = np.minimum(max(_SMALLEST_REGION, room_for_a_twin, 1.3 * width, 1.3 * height), whole[2:])
         corner = np.clip(np.array([x + width / 2, y + height / 2]) - side / 2, 0, whole[2:] - side)
         return np.concatenate([corner, corner + side])
+
+
+def _close_up(whole: Array) -> Palm:
+    """The detector misses a hand that fills the picture, which the landmark network can read directly."""
+    centre, side = whole[2:] / 2, 1.3 * float(whole[2:].min())
+    return Palm(centre, side / 3, Crop(centre, side, np.array([0.0, -1.0])), guessed=True)

@@ -11,7 +11,7 @@ from handcue.video import Frame
 
 FLOW_SIDE = 320
 _MOST_HANDS = 2
-_PRESENT = 0.5
+_PRESENT, _SURELY_PRESENT = 0.5, 0.85
 _COAST = 0.8  # seconds for which flow alone may carry a hand that the networks have lost
 
 
@@ -60,7 +60,9 @@ class LandmarkTracker:
         if len(held) == _MOST_HANDS and palm.size < 1.4 * min(hand.size for hand in held):
             return
         reading = read_hand(frame, palm.crop)
-        if reading.presence <= _PRESENT or any(_same_hand(hand, reading.points[:, :2]) for hand in held):
+        if reading.presence <= (_SURELY_PRESENT if palm.guessed else _PRESENT):
+            return
+        if any(_same_hand(hand, reading.points[:, :2]) for hand in held):
             return
         returning = [hand for hand in self.hands if hand.lost and _could_be(hand, reading, frame.time)]
         if returning:
@@ -80,8 +82,8 @@ def _is_due(hand: Hand, time: float) -> bool:
     age = time - hand.checked_at
     if hand.lost:
         return age >= 0.15
-    news = min(hand.change, 0.3) + 0.25 * hand.travel
-    return age >= 0.06 and (news + 0.012) * age >= 0.03
+    news = min(hand.change, 0.16) + 0.1 * hand.travel
+    return age >= 0.06 and (news + 0.009) * age >= 0.019
 
 
 def _same_hand(hand: Hand, points: Array) -> bool:

@@ -1,0 +1,57 @@
+"""NumPy's .npz archives, written a piece at a time and read without trusting them."""
+
+import io
+import math
+import zipfile
+from collections.abc import Sequence
+from typing import BinaryIO
+
+import numpy as np
+
+from handcue.arrays import Array
+
+_MOST_INFLATED = 100 * 10**6  # ours are not compressed, but a small one that was zipped again still opens
+
+
+def write_array(archive: zipfile.ZipFile, name: str, array: Array) -> None:
+    with _new_member(archive, name) as member:
+        np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def write_joined(archive: zipfile.ZipFile, name: str, arrays: Sequence[Array]) -> None:
+    """One flat array of them all, without holding a second copy in memory."""
+    kind = np.result_type(*{array.dtype for array in arrays})
+    header = {"descr": kind.str, "fortran_order": False, "shape": (sum(array.size for array in arrays),)}
+    with _new_member(archive, name) as member:
+        np.lib.format.write_array_header_1_0(member, header)
+        for array in arrays:
+            member.write(array.astype(kind, copy=False).tobytes())
+
+
+def _new_member(archive: zipfile.ZipFile, name: str) -> BinaryIO:
+    # It bears no date, so the same arrays always make the same bytes.
+    return archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True)  # type: ignore[return-value]
+
+
+def array_sizes(archive: zipfile.ZipFile, file_size: int) -> dict[str, int]:
+    """The bytes of each array, once it is sure that they will not fill much more memory than the file."""
+    members = archive.infolist()
+    if sum(member.file_size for member in members) > max(file_size, _MOST_INFLATED):
+        raise zipfile.BadZipFile("it claims to hold more than it can")
+    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
+        raise zipfile.BadZipFile("other methods inflate without regard to the claimed size")
+    return {member.filename.removesuffix(".npy"): member.file_size for member in members}
+
+
+def read_array(archive: zipfile.ZipFile, name: str) -> Array:
+    """Only numbers, and exactly as many as are stored."""
+    size = archive.getinfo(f"{name}.npy").file_size
+    with archive.open(f"{name}.npy") as member:
+        start = io.BytesIO(member.read(4096))
+        if np.lib.format.read_magic(start) != (1, 0):
+            raise ValueError(f"{name} has an unknown header")
+        shape, _, kind = np.lib.format.read_array_header_1_0(start)
+        if kind.kind not in "buif" or math.prod(shape) * kind.itemsize != size - start.tell():
+            raise ValueError(f"{name} does not hold what its header says")
+        member.seek(0)
+        return np.lib.format.read_array(member, allow_pickle=False)
