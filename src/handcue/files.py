@@ -2,12 +2,16 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from handcue.errors import HandcueError
+
+PARTIAL = ".partial"  # the end of an unfinished file's name
+_OPEN_FILES = Path("/proc/self/fd")
 
 
 @contextmanager
@@ -16,27 +20,64 @@ def write_atomically(path: str | os.PathLike[str], durable: bool = True) -> Iter
 
     `durable` also waits for the disk, which a cache entry does not need.
     """
-    target = Path(path)
-    partial = target.parent / f".{secrets.token_hex(8)}.partial"
+    target = Path(os.path.realpath(path))  # a link keeps pointing at the file
+    partial = target.parent / f".{secrets.token_hex(8)}{PARTIAL}"
     try:
-        with partial.open("xb") as file:
+        _check_kind(Path(path))
+        nameless = _open_nameless(target.parent)
+        with nameless or partial.open("xb") as file:
             yield file
+            file.flush()
             if durable:
-                file.flush()
                 os.fsync(file.fileno())
+            if nameless:
+                with suppress(FileExistsError):
+                    _give_name(file, target)
+                    return
+                _give_name(file, partial)
+        with suppress(OSError):
+            shutil.copymode(target, partial)  # a private file stays private
         partial.replace(target)
     except OSError as error:
-        raise HandcueError(f"{target}: cannot write it: {error.strerror or error}") from error
+        raise _cannot_write(path, error.strerror or error) from error
     finally:
-        if partial.exists():
+        with suppress(OSError):
             partial.unlink()
 
 
 def check_writable(path: Path) -> None:
     """Refuse now what would otherwise fail after minutes of work."""
-    if path.is_dir():
-        raise HandcueError(f"{path}: cannot write it: it is a folder")
-    if not path.parent.is_dir():
-        raise HandcueError(f"{path}: cannot write it: there is no folder {path.parent}")
-    if not os.access(path.parent, os.W_OK):
-        raise HandcueError(f"{path}: cannot write it: its folder is read-only")
+    try:
+        _check_kind(path)
+        if not path.parent.is_dir():
+            raise _cannot_write(path, f"there is no folder {path.parent}")
+    except OSError as error:
+        raise _cannot_write(path, error.strerror) from error
+    if not os.access(Path(os.path.realpath(path)).parent, os.W_OK):
+        raise _cannot_write(path, "its folder is read-only")
+
+
+def _check_kind(path: Path) -> None:
+    """Renaming would replace anything, even a device or a protected file."""
+    if path.exists():
+        if not path.is_file():
+            raise _cannot_write(path, "it is a folder" if path.is_dir() else "it is not an ordinary file")
+        if not os.access(path, os.W_OK):
+            raise _cannot_write(path, "it is read-only")
+
+
+def _open_nameless(folder: Path) -> BinaryIO | None:
+    """A file that vanishes if the process is killed. Only Linux has them, and not on every file system."""
+    if hasattr(os, "O_TMPFILE") and _OPEN_FILES.is_dir():
+        with suppress(OSError):
+            return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+    return None
+
+
+def _give_name(file: BinaryIO, path: Path) -> None:
+    # Python follows the link to the open file only when given a folder's descriptor; its value goes unused.
+    os.link(_OPEN_FILES / str(file.fileno()), path, src_dir_fd=file.fileno())
+
+
+def _cannot_write(path: str | os.PathLike[str], cause: object) -> HandcueError:
+    return HandcueError(f"{os.fspath(path)}: cannot write it: {cause}")

@@ -9,6 +9,7 @@ from handcue.arrays import Arrays
 from handcue.recognizer.model import Example, Model
 
 LONGEST_EXAMPLE_SECONDS = 3600  # describing a clip takes memory by its length, however little it shows
+_MOST_ARRAYS = 64  # in an observation; each costs memory in every example, even when it is empty
 
 
 def require(condition: object, what: str) -> None:
@@ -23,7 +24,7 @@ def lasts_too_long(example: Example) -> bool:
 
 def check_shapes(values: Arrays, shapes: Arrays, count: int) -> None:
     """`shapes` has a row for each of `count` examples, which says how to cut it from the flat `values`."""
-    require(values and values.keys() == shapes.keys(), "a shape for every array")
+    require(0 < len(values) <= _MOST_ARRAYS and values.keys() == shapes.keys(), "a shape for every array")
     rows: Arrays = {}
     for name, shape in shapes.items():
         require(shape.dtype == np.int64 and shape.ndim == 2 and len(shape) == count, "a shape an example")
@@ -72,7 +73,7 @@ def check_fit(model: Model) -> None:
     for vector, prototypes in zip(vectors, classifier.prototypes, strict=True):
         require(prototypes.dtype == np.float32 and prototypes.ndim == 2, "a matrix of prototypes")
         require(len(prototypes) == len(labels), "a label for every prototype")
-        unseen = vector is None or np.isnan(prototypes[:, 0]).all()
-        require(unseen or np.shape(vector) == prototypes.shape[1:], "prototypes as long as the cue")
+        if vector is not None and not np.isnan(prototypes[:, 0]).all():
+            require(vector.shape == prototypes.shape[1:], "prototypes as long as the cue")
     (trial,) = model.predict([observation])
     require(math.isfinite(trial.confidence), "a finite answer")

@@ -1,10 +1,10 @@
 """The model file: a NumPy .npz archive of plain arrays and one JSON header. See docs/model-format.md."""
 
 import json
-import math
 import os
+import stat
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,13 +12,15 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from handcue import __version__
-from handcue.arrays import Arrays
+from handcue.arrays import Array, Arrays
 from handcue.errors import HandcueError, ModelError
 from handcue.files import write_atomically
 from handcue.learning.classifier import Classifier
 from handcue.learning.fusion import Fusion
 from handcue.learning.rejection import Rejection
 from handcue.learning.svm import Svm
+from handcue.recognizer import model_checks as checks
+from handcue.recognizer.archive import array_sizes, read_array, write_array, write_joined
 from handcue.recognizer.model import Example, Model, classes_of
 from handcue.recognizer.recipes import Recipe, make_recipe
 from handcue.video.folders import VIDEO_SUFFIXES
@@ -26,11 +28,30 @@ from handcue.video.folders import VIDEO_SUFFIXES
 FORMAT = 1  # of the header and the examples; raising it takes a migration
 FIT = 1  # of the cues and the classifier; a model saved with another is refitted from its examples
 LARGEST_BYTES = 16 * 10**9
+_MOST_INFLATED_HEADER = 10**6  # parsed, JSON can take thirty times its size
+_MOST_IN_AN_OPTION = 8192
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    classifier = model.classifier
-    header = {
+    for example in filter(checks.lasts_too_long, model.examples):
+        raise ModelError(
+            f"{example.name}: an example lasts at most {checks.LONGEST_EXAMPLE_SECONDS // 60} minutes"
+        )
+    with write_atomically(path) as file:
+        with zipfile.ZipFile(file, "w") as archive:
+            write_array(archive, "header", np.frombuffer(json.dumps(_header(model)).encode(), np.uint8))
+            for name, array in _fit_arrays(model).items():
+                write_array(archive, f"fit/{name}", array)
+            for name in model.examples[0].observation:
+                column = [example.observation[name] for example in model.examples]
+                write_joined(archive, f"values/{name}", column)
+                write_array(archive, f"shapes/{name}", np.array([array.shape for array in column], np.int64))
+        if file.tell() > LARGEST_BYTES:
+            raise ModelError(f"{path}: the model would be over the limit of {LARGEST_BYTES // 10**9} GB")
+
+
+def _header(model: Model) -> dict[str, Any]:
+    return {
         "format": FORMAT,
         "fit": FIT,
         "handcue": __version__,
@@ -47,32 +68,28 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
             }
             for each in model.examples
         ],
-        "cost": float(classifier.fusion.cost),
-        "pairwise": classifier.svm.pairwise,
-        "limit": classifier.rejection.limit,
+        "cost": float(model.classifier.fusion.cost),
+        "pairwise": model.classifier.svm.pairwise,
+        "limit": model.classifier.rejection.limit,
     }
+
+
+def _fit_arrays(model: Model) -> Arrays:
+    classifier = model.classifier
     arrays = {
-        "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
-        "fit/labels": classifier.labels,
-        "fit/weights": classifier.fusion.weights,
-        "fit/coefficients": classifier.svm.coefficients,
-        "fit/biases": classifier.svm.biases,
-        "fit/rejection_weights": classifier.rejection.weights,
-        "fit/rejection_scales": classifier.rejection.scales,
+        "labels": classifier.labels,
+        "weights": classifier.fusion.weights,
+        "coefficients": classifier.svm.coefficients,
+        "biases": classifier.svm.biases,
+        "rejection_weights": classifier.rejection.weights,
+        "rejection_scales": classifier.rejection.scales,
     }
     if classifier.fusion.gammas is not None:
-        arrays["fit/gammas"] = classifier.fusion.gammas
+        arrays["gammas"] = classifier.fusion.gammas
     for number, (prototypes, learnt) in enumerate(zip(classifier.prototypes, model.learnt, strict=True)):
-        arrays[f"fit/prototypes/{number}"] = prototypes
-        arrays |= {f"fit/learnt/{number}/{name}": array for name, array in learnt.items()}
-    for name in model.examples[0].observation:
-        column = [example.observation[name] for example in model.examples]
-        arrays[f"values/{name}"] = np.concatenate([array.ravel() for array in column])
-        arrays[f"shapes/{name}"] = np.array([array.shape for array in column], np.int64)
-    if sum(array.nbytes for array in arrays.values()) > LARGEST_BYTES:
-        raise ModelError(f"{path}: the model would be over the limit of {LARGEST_BYTES // 10**9} GB")
-    with write_atomically(path) as file:
-        np.savez(file, allow_pickle=False, **arrays)
+        arrays[f"prototypes/{number}"] = prototypes
+        arrays |= {f"learnt/{number}/{name}": array for name, array in learnt.items()}
+    return arrays
 
 
 def check_replaceable(path: Path) -> None:
@@ -83,14 +100,19 @@ def check_replaceable(path: Path) -> None:
 
 def load_model(path: str | os.PathLike[str]) -> Model:
     try:
+        mode = Path(path).stat().st_mode
+        if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):  # opening a pipe would wait for ever
+            raise ModelError(f"{path}: cannot read the model: it is not an ordinary file")
         file = Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
         raise ModelError(f"{path}: cannot read the model: {error.strerror}") from error
-    with file:
+    with file, np.errstate(all="ignore"):
         try:
             return _read(file)
         except HandcueError as error:
             raise ModelError(f"{path}: {error}") from error
+        except MemoryError as error:
+            raise ModelError(f"{path}: there is not enough memory to open it") from error
         except Exception as error:  # damage can surface as nearly any error of zipfile, json or NumPy
             raise ModelError(f"{path}: damaged, or not a handcue model") from error
 
@@ -99,33 +121,45 @@ def _read(file: BinaryIO) -> Model:
     size = os.fstat(file.fileno()).st_size
     if size > LARGEST_BYTES:
         raise ModelError(f"over the limit of {LARGEST_BYTES // 10**9} GB for a model")
-    with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-        if sum(member.file_size for member in archive.zip.infolist()) > size:
-            raise zipfile.BadZipFile("members are stored whole, so they cannot be larger than the file")
-        header = json.loads(archive["header"].tobytes())
+    with zipfile.ZipFile(file) as archive:
+        sizes = array_sizes(archive, size)
+        checks.require(sizes.pop("header") < size + _MOST_INFLATED_HEADER, "a modest header")
+        header = json.loads(read_array(archive, "header").tobytes())
+        checks.require(type(header["format"]) is int and header["format"] > 0, "a format")
         if header["format"] > FORMAT:
             raise ModelError(
                 f"made by a newer handcue (format {header['format']}, this one reads {FORMAT}): upgrade"
             )
-        arrays = dict(archive)
+        arrays = {name: read_array(archive, name) for name in sizes}
     recipe = make_recipe(header["method"], header["options"])
-    examples = _examples(header["examples"], arrays)
-    model = _fitted(recipe, examples, header, arrays) if header["fit"] == FIT else Model.fit(recipe, examples)
-    # Arrays that do not belong together fail here, not later in the user's program.
-    (trial,) = model.predict([examples[0].observation])
-    if not math.isfinite(trial.confidence):
-        raise ValueError("the fitted arrays are not finite")
+    examples = _examples(header["examples"], _under("values/", arrays), _under("shapes/", arrays))
+    checks.check_examples(examples)
+    model = _fitted(recipe, examples, header, arrays) if header["fit"] == FIT else _refitted(recipe, examples)
+    checks.check_fit(model)
     return model
 
 
-def _examples(entries: Sequence[dict[str, Any]], arrays: Arrays) -> list[Example]:
-    observations: list[Arrays] = [{} for _ in entries]
-    for name, values in _under("values/", arrays).items():
-        shapes = arrays[f"shapes/{name}"]
-        pieces = np.split(values, np.cumsum(shapes.prod(axis=1))[:-1])
-        for observation, piece, shape in zip(observations, pieces, shapes, strict=True):
-            observation[name] = piece.reshape(shape)
-    return [Example(observation, **entry) for observation, entry in zip(observations, entries, strict=True)]
+def _examples(entries: Sequence[dict[str, Any]], values: Arrays, shapes: Arrays) -> list[Example]:
+    checks.check_shapes(values, shapes, len(entries))
+    rows = zip(*(_pieces(values[name], shapes[name]) for name in values), strict=True)
+    return [
+        Example(dict(zip(values, row, strict=True)), **entry)
+        for row, entry in zip(rows, entries, strict=True)
+    ]
+
+
+def _pieces(values: Array, shapes: Array) -> Iterator[Array]:
+    start = 0
+    for end, shape in zip(shapes.prod(axis=1).cumsum().tolist(), shapes.tolist(), strict=True):
+        yield values[start:end].reshape(shape)
+        start = end
+
+
+def _refitted(recipe: Recipe, examples: list[Example]) -> Model:
+    # Nothing in the file backs these numbers, yet the fit would allocate by them.
+    counts = [value for value in asdict(recipe).values() if isinstance(value, int)]
+    checks.require(max(counts, default=0) <= _MOST_IN_AN_OPTION, "modest options")
+    return Model.fit(recipe, examples)
 
 
 def _fitted(recipe: Recipe, examples: list[Example], header: dict[str, Any], arrays: Arrays) -> Model:
