@@ -1,10 +1,8 @@
 """Observing many clips: on one core, on all of them, or on a cluster, always with the same function."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import cv2
 
@@ -14,7 +12,7 @@ from handcue.recognizer.cache import Cache, default_folder
 from handcue.recognizer.recipes import Recipe
 from handcue.video import Clip, fingerprint
 
-_WORTH_WORKERS = 6  # clips; for fewer, starting processes costs more than it saves
+_CLIPS_A_WORKER = 3  # for fewer, starting a process costs more than it saves
 
 
 @dataclass(frozen=True)
@@ -23,20 +21,23 @@ class Observed:
     content: str  # the clip's fingerprint, if it was asked for
 
 
-def observe_clip(
-    clip: Clip, recipe: Recipe, fps: float, cache: Path | None, identify: bool
-) -> Observed | ClipError:
-    """The work on one clip. A bad clip is a result, so that the others go on."""
+def observe_clip(clip: Clip, recipe: Recipe, fps: float, cache: bool, identify: bool) -> Observed | ClipError:
+    """The work on one clip, with the cache of whichever machine does it.
+
+    A bad clip is a result, so that the others go on.
+    """
     cv2.setNumThreads(1)  # the pictures are small; OpenCV's threads would only burn time waiting
     try:
         content = fingerprint(clip) if cache or identify else ""
-        if cache is None:
+        if not cache:
             return Observed(recipe.observe(clip, fps), content)
-        store = Cache(cache)
+        store = Cache(default_folder())
         key = store.key(content, recipe, fps)
         observation = store.get(key)
         if observation is None:
             observation = recipe.observe(clip, fps)
+            if fingerprint(clip) != content:  # the entry would be served for what the file held before
+                return Observed(observation, "")
             store.put(key, observation)
         return Observed(observation, content)
     except ClipError as error:
@@ -54,24 +55,43 @@ def observe_clips(
     cluster: str | None,
 ) -> Iterator[Observed | ClipError]:
     """Results in the order of `clips`. `jobs` counts as joblib does: -1 is every core."""
-    folder = default_folder().absolute() if cache else None
-    work = partial(observe_clip, recipe=recipe, fps=fps, cache=folder, identify=identify)
+    work = partial(observe_clip, recipe=recipe, fps=fps, cache=cache, identify=identify)
     if cluster:
         from handcue.recognizer.cluster import map_on_cluster
 
         yield from map_on_cluster(work, clips, cluster)
-    elif jobs == 1 or len(clips) < _WORTH_WORKERS:
-        yield from map(work, clips)
+    elif not cache:
+        yield from _map_here(work, clips, jobs)
     else:
-        from joblib import Parallel, delayed
+        store, done = Cache(default_folder()), 0
+        # No process is started before the first miss, so a second run starts none.
+        while done < len(clips) and (known := _recall(store, clips[done], recipe, fps)):
+            yield known
+            done += 1
+        if done < len(clips):
+            yield from _map_here(work, clips[done:], jobs)
+            store.trim()
 
-        # Workers outlive a call, and with it the folder that relative paths start from.
-        tasks = (delayed(_in_folder)(os.getcwd(), work, clip) for clip in clips)  # noqa: PTH109
-        yield from Parallel(jobs, return_as="generator", max_nbytes=None)(tasks)
-    if folder:
-        Cache(folder).trim()
+
+def _recall(store: Cache, clip: Clip, recipe: Recipe, fps: float) -> Observed | ClipError | None:
+    try:
+        content = fingerprint(clip)
+    except ClipError as error:
+        return error
+    observation = store.get(store.key(content, recipe, fps))
+    return None if observation is None else Observed(observation, content)
 
 
-def _in_folder(folder: str, work: "partial[Observed | ClipError]", clip: Clip) -> Observed | ClipError:
-    os.chdir(folder)
-    return work(clip)
+def _map_here(
+    work: Callable[[Clip], Observed | ClipError], clips: Sequence[Clip], jobs: int
+) -> Iterator[Observed | ClipError]:
+    count = len(clips) // _CLIPS_A_WORKER
+    if count > 1:
+        from joblib import effective_n_jobs  # it knows a container's share of the cores
+
+        count = min(count, effective_n_jobs(jobs))
+    if count < 2:
+        return map(work, clips)
+    from handcue.recognizer.cores import map_on_cores
+
+    return map_on_cores(work, clips, count)

@@ -1,8 +1,11 @@
 """Observations on disk, keyed by a clip's content. The cache only saves time: any fault in it is a miss."""
 
 import hashlib
-import io
+import json
+import math
 import os
+import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,11 +15,15 @@ from platformdirs import user_cache_path
 from handcue import __version__
 from handcue.cues.cue import Observation
 from handcue.errors import HandcueError
-from handcue.files import write_atomically
+from handcue.files import PARTIAL, write_atomically
 from handcue.recognizer.recipes import Recipe
 
 _DEFAULT_MEGABYTES = 4000
+_SPARE_BYTES = 100 * 10**6  # of the disk, which the cache leaves for the model
+_TRIM_EVERY = 0.05  # of the limit, in bytes written
+_ABANDONED_SECONDS = 3600
 _DIGEST_BYTES = 32
+_ENTRY = ".observation"
 
 
 def default_folder() -> Path:
@@ -24,9 +31,12 @@ def default_folder() -> Path:
 
 
 class Cache:
+    """Any number of processes may share one: entries appear whole, and nothing is locked."""
+
     def __init__(self, folder: Path) -> None:
         # A subfolder of our own, so that trimming cannot touch a user's files.
         self.folder = folder / "observations"
+        self._limit = _limit()
 
     def key(self, content: str, recipe: Recipe, fps: float) -> str:
         return hashlib.sha256(
@@ -39,46 +49,70 @@ class Cache:
             entry = path.read_bytes()
         except OSError:
             return None
-        if entry[:_DIGEST_BYTES] != _digest(key, entry[_DIGEST_BYTES:]):
+        packed = entry[_DIGEST_BYTES:]
+        if entry[:_DIGEST_BYTES] != _digest(key, packed):
             return None
         with suppress(OSError):
-            path.touch()  # marks it as recently used
-        with np.load(io.BytesIO(entry[_DIGEST_BYTES:])) as arrays:
-            return dict(arrays)
+            os.utime(path)  # marks it as recently used
+        return _unpack(packed)
 
     def put(self, key: str, observation: Observation) -> None:
-        packed = io.BytesIO()
-        np.savez(packed, allow_pickle=False, **observation)
+        packed = _pack(observation)
         with suppress(OSError, HandcueError):
             self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-            with write_atomically(self._path(key), durable=False) as file:
-                file.write(_digest(key, packed.getvalue()) + packed.getvalue())
+            if shutil.disk_usage(self.folder).free > _SPARE_BYTES + len(packed):
+                with write_atomically(self._path(key), durable=False) as file:
+                    file.write(_digest(key, packed) + packed)
+        # The key is as good as a die: writers trim now and then without keeping a shared count.
+        if int(key[:8], 16) / 16**8 * _TRIM_EVERY * self._limit < len(packed):
+            self.trim()
 
     def trim(self) -> None:
         """Delete the entries unused for longest until the rest fit the limit."""
-        room = _limit()
-        with suppress(OSError):
-            entries = [
-                (path.stat(), path)
-                for end in ("observation", "partial")
-                for path in self.folder.glob(f"*.{end}")
-            ]
-            for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
-                room -= status.st_size
-                if room < 0:
-                    path.unlink(missing_ok=True)
+        entries = []
+        with suppress(OSError), os.scandir(self.folder) as listing:
+            for each in listing:
+                with suppress(OSError):  # another process may just have deleted it
+                    status = each.stat()
+                    if each.name.endswith(_ENTRY):
+                        entries.append((status.st_mtime, status.st_size, each.name))
+                    elif each.name.endswith(PARTIAL) and time.time() - status.st_mtime > _ABANDONED_SECONDS:
+                        Path(each).unlink()
+        room = self._limit
+        for _, size, name in sorted(entries, reverse=True):
+            room -= size
+            if room < 0:
+                with suppress(OSError):
+                    (self.folder / name).unlink()
 
     def _path(self, key: str) -> Path:
-        return self.folder / f"{key}.observation"
+        return self.folder / f"{key}{_ENTRY}"
+
+
+def _pack(observation: Observation) -> bytes:
+    """A line of JSON, then the arrays' bytes. An .npz of many small arrays is far slower to read."""
+    layout = [(name, array.dtype.str, array.shape) for name, array in observation.items()]
+    return b"".join(
+        [json.dumps(layout).encode(), b"\n", *(array.tobytes() for array in observation.values())]
+    )
+
+
+def _unpack(packed: bytes) -> Observation:
+    observation, start = {}, packed.index(b"\n") + 1
+    for name, kind, shape in json.loads(packed[:start]):
+        observation[name] = np.frombuffer(packed, kind, math.prod(shape), start).reshape(shape).copy()
+        start += observation[name].nbytes
+    return observation
 
 
 def _digest(key: str, packed: bytes) -> bytes:
-    return hashlib.sha256(key.encode() + packed).digest()
+    """It covers the key, so an entry under another's name is a miss too."""
+    return hashlib.sha256(f"{key}{_ENTRY}".encode() + packed).digest()
 
 
 def _limit() -> float:
     setting = os.environ.get("HANDCUE_CACHE_MB") or _DEFAULT_MEGABYTES
-    try:
-        return float(setting) * 1e6
-    except ValueError:
-        raise HandcueError(f"HANDCUE_CACHE_MB must be a number of megabytes, not {setting!r}") from None
+    with suppress(ValueError):
+        if float(setting) >= 0:
+            return float(setting) * 1e6
+    raise HandcueError(f"HANDCUE_CACHE_MB must be a number of megabytes, not {setting!r}")

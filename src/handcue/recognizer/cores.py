@@ -12,7 +12,6 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -49,7 +48,7 @@ def map_on_cores(
 
     threads = ThreadPoolExecutor(count, "handcue worker")
     try:
-        for future in started_ahead(partial(threads.submit, run), clips, _AHEAD * count):
+        for future in started_ahead(lambda clip: threads.submit(run, clip), clips, _AHEAD * count):
             yield future.result()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
@@ -114,7 +113,7 @@ class _Worker:
         return f"signal {-status}" if status < 0 else f"exit status {status}"
 
 
-def _spawn() -> "subprocess.Popen[bytes]":
+def _spawn() -> Any:
     return subprocess.Popen(
         [sys.executable, "-P", "-m", worker.__name__],
         stdin=subprocess.PIPE,
