@@ -10,11 +10,14 @@ import typer
 from handcue.errors import HandcueError
 
 COMMANDS: tuple[str, ...] = (
+    "demo",
     "train",
     "predict",
     "watch",
     "evaluate",
     "keyframes",
+    "track",
+    "ui",
     "info",
 )  # each is the function of that name in the module of that name
 
