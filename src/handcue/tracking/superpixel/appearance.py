@@ -22,7 +22,7 @@ SKIN_NOISE = 3.0  # the least standard deviation of skin's Cb and Cr
 
 
 @njit(cache=True, fastmath=True)
-def describe_superpixels(colours: Array, labels: Array, luma_unit: float = LUMA_UNIT) -> Array:
+def describe_superpixels(colours: Array, labels: Array) -> Array:
     """(superpixels, 2 * BINS + 1) cumulative histograms of Cr and of Cb, then the mean brightness.
 
     Cumulative bins with soft edges make a small change of colour a small distance, and a large one large.
@@ -39,7 +39,7 @@ def describe_superpixels(colours: Array, labels: Array, luma_unit: float = LUMA_
             for i in range(BINS):
                 features[label, i] += min(max(red - edges[i], none), whole)
                 features[label, BINS + i] += min(max(blue - edges[i], none), whole)
-            features[label, -1] += colours[y, x, 0] / luma_unit
+            features[label, -1] += colours[y, x, 0] / LUMA_UNIT
             counts[label, 0] += 1
     return features / np.maximum(counts, whole)
 
@@ -92,7 +92,7 @@ class Appearance:
         rest = np.bincount(members, np.concatenate([s.background for s in self.samples]), len(self._centres))
         # Shares rather than areas: the surroundings are eight times the box, and would outvote any hand.
         self._confidences = (hand - rest) / (hand + rest + 1e-3)
-        self._radii = np.full(len(self._centres), 2.0 * BANDWIDTH)
+        self._radii = np.full(len(self._centres), 2 * BANDWIDTH)  # a lone superpixel has no radius of its own
         np.maximum.at(self._radii, members, distances)
         skin = np.mean([sample.skin for sample in self.samples], 0)
         whiten = np.linalg.cholesky(np.linalg.inv(skin[:, 1:] + SKIN_NOISE**2 * np.eye(2))).T

@@ -9,6 +9,7 @@ from handcue.tracking.superpixel.region import Box
 
 RATE = 0.3  # how fast a change becomes scenery, per frame
 RATE_UNDER_HAND = 0.005
+UNSEEN = 0.5  # the foreground where the limb has hidden the scenery from the start
 FOREARM = 4.0  # box sizes
 COVER = 1.5  # times the box: fingers reach beyond it
 
@@ -17,15 +18,14 @@ class Background:
     """A running mean of the pictures that follows the camera and leaves out the hand."""
 
     def __init__(self, picture: Picture, covered: Array, empty: Array | None = None) -> None:
+        """`covered` marks the limb in `picture`; `empty` is the same view without it, if that is known."""
         self._picture = self._first = picture
         self._empty = empty
-        self._colours = picture.colours.astype(np.float32)
-        self._unseen = covered * np.float32(0.5)  # behind the hand from the start
-        if empty is not None:
-            self._colours, self._unseen = empty.copy(), np.zeros_like(self._unseen)
+        self._colours = (picture.colours if empty is None else empty).astype(np.float32)
+        self._unseen = covered * np.float32(UNSEEN if empty is None else 0)
 
     def foreground(self, picture: Picture) -> Array:
-        """Move on to `picture`; (height, width, 2) how surely each pixel is no scenery, and has just changed."""
+        """Move on to `picture`. (height, width, 2): how surely a pixel is no scenery, and just changed."""
         stirring = picture.change_from(picture.align(self._picture.colours, self._picture))
         self._colours = picture.align(self._colours, self._picture)
         self._picture = picture
@@ -48,17 +48,13 @@ def limb_cover(picture: Picture, hand: Box | None, heading: Array) -> Array:
     """(height, width) uint8: 1 under a hand that points along `heading`, and under its forearm."""
     covered = np.zeros(picture.grey.shape, np.uint8)
     if hand is not None:
-        wrist, reach = hand.centre, COVER * hand.size / 2
-        cv2.rectangle(
-            covered, (wrist - reach).round().astype(int), (wrist + reach).round().astype(int), 1, -1
-        )
+        reach = COVER * hand.size / 2
+        cv2.rectangle(covered, _pixel(hand.centre - reach), _pixel(hand.centre + reach), 1, -1)
         if (sureness := np.hypot(*heading)) > 0.2:
-            elbow = wrist - FOREARM * hand.size * heading / sureness
-            cv2.line(
-                covered,
-                wrist.round().astype(int),
-                elbow.round().astype(int),
-                1,
-                max(1, round(hand.size.min())),
-            )
+            elbow = hand.centre - FOREARM * hand.size * heading / sureness
+            cv2.line(covered, _pixel(hand.centre), _pixel(elbow), 1, max(1, round(hand.size.min())))
     return covered
+
+
+def _pixel(point: Array) -> list[int]:
+    return point.round().astype(int).tolist()

@@ -91,7 +91,7 @@ class _Run:
                     estimates[0], index=waiting.index, time=waiting.time, state="resting", view=None
                 )
                 self.estimates[waiting.index] = filled
-        del window
+        del window, sightings
         self._carry_on(follower, GIVE_UP)
         return True
 
@@ -115,30 +115,28 @@ class _Run:
         self, window: list[Picture], sightings: list[Sighting]
     ) -> tuple[Follower, list[Estimate]]:
         """Track from the strongest sighting; if the track misses the others, try from one of those."""
-        strengths = np.array([sighting.strength for sighting in sightings])
-        side = float(np.median([s.side for s in sightings if s.strength > 0.4 * strengths[0]]))
+        strengths = [sighting.strength for sighting in sightings]
         untried = np.ones(len(sightings), bool)
         attempts = []
         for _ in range(ATTEMPTS):
-            start = int(untried.argmax())
-            follower, estimates = self._both_ways(
-                window,
-                sightings[start],
-                side,
-                empty_scene(window, sightings, window[sightings[start].position]),
+            first = int(untried.argmax())
+            start = sightings[first]
+            follower, estimates = self._both_ways(window, start, empty_scene(window, sightings, start))
+            agreement = np.array(
+                [_agreement(s, window[s.position], estimates[s.position]) for s in sightings]
             )
-            agreement = np.array([_agreement(s, window, estimates, side) for s in sightings])
-            attempts.append((agreement @ strengths / strengths.sum(), follower, estimates))
+            attempts.append((np.average(agreement, weights=strengths), follower, estimates))
             untried &= agreement < 0.5
-            untried[start] = False
+            untried[first] = False
             if attempts[-1][0] >= ENOUGH_AGREEMENT or not untried.any():
                 break
         return max(attempts, key=lambda attempt: attempt[0])[1:]
 
     def _both_ways(
-        self, window: list[Picture], start: Sighting, side: float, empty: Array
+        self, window: list[Picture], start: Sighting, empty: Array
     ) -> tuple[Follower, list[Estimate]]:
-        picture, box = window[start.position], Box(start.centre, np.array([side, side]))
+        """Track back to the window's start, then on to its end, where the follower stands."""
+        picture, box = window[start.position], start.box
         estimates = {picture.index: _started(picture, box)}
         for pictures in (window[: start.position][::-1], window[start.position + 1 :]):
             follower = Follower(picture, box, self._recoveries, start.limb, empty)
@@ -169,11 +167,10 @@ def _started(picture: Picture, box: Box) -> Estimate:
     return Estimate(picture.index, picture.time, to_source(box, picture), "found", 1.0)
 
 
-def _agreement(sighting: Sighting, window: list[Picture], estimates: list[Estimate], side: float) -> float:
+def _agreement(sighting: Sighting, picture: Picture, estimate: Estimate) -> float:
     """1 when the track passes through a sighting, down to 0 when it misses by most of a box."""
-    box = estimates[sighting.position].box
+    box, seen = estimate.box, to_source(sighting.box, picture)
     if box is None:
         return 0.0
-    seen = to_source(Box(sighting.centre, np.array([side, side])), window[sighting.position])
     miss = np.hypot(*(box[:2] + box[2:] / 2 - seen[:2] - seen[2:] / 2)) / seen[2]
     return float(np.interp(miss, (0.25, 0.7), (1, 0)))

@@ -1,7 +1,8 @@
 """Finding the hand unaided: superpixel motion, then texture segmentation, then the end of the limb."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import median_low
 
 import cv2
 import numpy as np
@@ -10,12 +11,16 @@ from handcue.arrays import Array
 from handcue.tracking.superpixel.ctm import merge_textures
 from handcue.tracking.superpixel.limb import locate_palm
 from handcue.tracking.superpixel.picture import Picture
+from handcue.tracking.superpixel.region import Box
 from handcue.tracking.superpixel.slic import mean_by_label, slic, sum_by_label
 
-MOMENTS = 8
-COMPARED_SECONDS = (-1.0, -0.55, -0.25, 0.25, 0.55, 1.0)
-STEP = 5
-LEAST_AREA = 40
+MOMENTS = 8  # the most pictures searched
+MOMENT_EVERY = 14  # pictures
+COMPARED_SECONDS = (-1.0, -0.55, -0.25, 0.25, 0.55, 1.0)  # M: the pictures that a moment is compared with
+NEAR_SECONDS = (-0.07, 0.07)
+BROADEST_ARM = 12  # pixels from its middle to its edge
+STEP = 5  # pixels across a superpixel
+LEAST_AREA = 40  # pixels of hand and forearm
 LEAST_SCORE = 0.12
 COLOUR_BINS = (16, 64, 64)
 
@@ -31,6 +36,10 @@ class Sighting:
     limb: Array  # (height, width) bool: hand and forearm
     change: Array  # (height, width) 0 to 1, against the pictures around it
 
+    @property
+    def box(self) -> Box:
+        return Box(self.centre, np.array([self.side, self.side]))
+
 
 def has_moved(before: Picture, after: Picture) -> bool:
     """Whether a patch of the picture has changed, beyond noise, exposure and the camera's own motion."""
@@ -40,20 +49,31 @@ def has_moved(before: Picture, after: Picture) -> bool:
 
 def find_hands(pictures: Sequence[Picture]) -> list[Sighting]:
     """The likeliest hand at each of several moments, strongest first; empty if nothing moves."""
-    times = np.array([picture.time for picture in pictures])
-    moments = np.unique(np.linspace(0, len(pictures) - 1, 2 * MOMENTS + 1)[1::2].round().astype(int))
-    changes = [_change(pictures, times, moment) for moment in moments]
+    count = min(MOMENTS, max(MOMENTS // 2, len(pictures) // MOMENT_EVERY))
+    moments = np.unique(np.linspace(0, len(pictures) - 1, 2 * count + 1)[1::2].round().astype(int))
+    changes = [_change(pictures, int(moment), COMPARED_SECONDS) for moment in moments]
     bins = [_colour_bins(pictures[moment].colours) for moment in moments]
     restless = _restlessness(np.stack(bins), np.stack(changes))
     sightings = [
-        _find_hand(pictures[moment], int(moment), change, restless[colours])
+        _find_hand(pictures, int(moment), change, restless[colours])
         for moment, change, colours in zip(moments, changes, bins, strict=True)
     ]
-    return sorted((s for s in sightings if s is not None), key=lambda s: -s.strength)
+    return _of_one_size([sighting for sighting in sightings if sighting is not None])
 
 
-def empty_scene(pictures: Sequence[Picture], sightings: Sequence[Sighting], seen_from: Picture) -> Array:
-    """The scenery without the hand, pieced together from where the limb was not."""
+def _of_one_size(sightings: list[Sighting]) -> list[Sighting]:
+    """Strongest first and all of the usual size, without any that took in a face or only a fingertip."""
+    if not sightings:
+        return []
+    strong = 0.5 * np.median([sighting.strength for sighting in sightings])
+    side = median_low(sighting.side for sighting in sightings if sighting.strength >= strong)
+    alike = [replace(sighting, side=side) for sighting in sightings if 0.5 < sighting.side / side < 1.4]
+    return sorted(alike, key=lambda sighting: -sighting.strength)
+
+
+def empty_scene(pictures: Sequence[Picture], sightings: Sequence[Sighting], at: Sighting) -> Array:
+    """The scenery of one sighting's picture, pieced together from where the limb was not."""
+    seen_from = pictures[at.position]
     total = seen_from.colours * np.float32(1e-3)
     weights = np.full(seen_from.colours.shape, 1e-3, np.float32)
     for sighting in sightings:
@@ -66,10 +86,10 @@ def empty_scene(pictures: Sequence[Picture], sightings: Sequence[Sighting], seen
     return total / weights
 
 
-def _change(pictures: Sequence[Picture], times: Array, moment: int) -> Array:
+def _change(pictures: Sequence[Picture], moment: int, seconds: Sequence[float]) -> Array:
     """The share of the pictures around `moment` from which each of its pixels differs."""
-    picture = pictures[moment]
-    others = np.unique(np.abs(times[:, None] - picture.time - COMPARED_SECONDS).argmin(0))
+    picture, times = pictures[moment], np.array([each.time for each in pictures])
+    others = np.unique(np.abs(times[:, None] - picture.time - seconds).argmin(0))
     others = others[others != moment] if len(others) > 1 else others
     return np.mean([picture.change_from(picture.align(pictures[i].colours, pictures[i])) for i in others], 0)
 
@@ -96,19 +116,24 @@ def _skin_prior(colours: Array) -> Array:
     return np.clip(0.45 + 0.55 * warmth, 0.25, 1)
 
 
-def _find_hand(picture: Picture, position: int, change: Array, restless: Array) -> Sighting | None:
+def _find_hand(pictures: Sequence[Picture], position: int, change: Array, restless: Array) -> Sighting | None:
+    picture = pictures[position]
+    # A pixel that differs from every other picture is on the mover, even if its colour is a common one.
     evidence = (np.sqrt(change) * restless + 0.4 * change**3) * _skin_prior(picture.colours)
     if np.count_nonzero(evidence > LEAST_SCORE) < LEAST_AREA:
         return None
     labels = slic(picture.colours, STEP)
-    scores = mean_by_label(labels, evidence)[labels]
-    level = np.partition(scores, -4 * LEAST_AREA, axis=None)[-4 * LEAST_AREA]
-    candidate = _strongest_region(scores > max(LEAST_SCORE, 0.45 * level), scores)
+    scores, level, candidate = _candidate(labels, evidence)
+    if (bare := _bare_skin_of_body(picture, candidate)) is not None:
+        # The whole person sways. Of their skin, the hand is quicker than the face.
+        quick = _change(pictures, position, NEAR_SECONDS) ** 2
+        scores, level, candidate = _candidate(labels, evidence * bare * (0.15 + 0.85 * quick))
     if candidate.sum() < LEAST_AREA:
         return None
     segments = merge_textures(picture.colours, labels, _surroundings(candidate, labels))
     shares = mean_by_label(segments, candidate)
     shares[0] = 0
+    # The more of a segment moves, the less motion each of its superpixels must show to join the limb.
     limb = _strongest_region(
         scores > level * np.interp(shares, (0, 0.3, 0.8), (0.6, 0.4, 0.25))[segments], scores
     )
@@ -116,6 +141,23 @@ def _find_hand(picture: Picture, position: int, change: Array, restless: Array) 
         return None
     centre, side = locate_palm(limb, change)
     return Sighting(position, centre, side, float((scores[limb] ** 2).sum()), limb, change)
+
+
+def _candidate(labels: Array, evidence: Array) -> tuple[Array, float, Array]:
+    """Each pixel's superpixel score, the score of the surest ones, and the best region of moving ones."""
+    scores = mean_by_label(labels, evidence)[labels]
+    rank = min(4 * LEAST_AREA, scores.size)
+    level = float(np.partition(scores, -rank, axis=None)[-rank])
+    return scores, level, _strongest_region(scores > max(LEAST_SCORE, 0.45 * level), scores)
+
+
+def _bare_skin_of_body(picture: Picture, region: Array) -> Array | None:
+    """0 to 1 for each pixel, if the region is a body: broad, and mostly less red than its skin."""
+    if cv2.distanceTransform(region.astype(np.uint8), cv2.DIST_L2, 3).max() < BROADEST_ARM:
+        return None
+    redness = picture.colours[..., 1] - np.float32(128)
+    usual, reddest = np.percentile(redness[region], (50, 90))
+    return np.clip(2 * redness / reddest - 0.6, 0, 1) if reddest > 10 and usual < 0.8 * reddest else None
 
 
 def _strongest_region(mask: Array, scores: Array) -> Array:

@@ -9,14 +9,17 @@ from handcue.arrays import Array
 from handcue.tracking.superpixel.background import Background, limb_cover
 from handcue.tracking.superpixel.model import Finding, HandModel
 from handcue.tracking.superpixel.picture import Picture
-from handcue.tracking.superpixel.region import Box, Region
+from handcue.tracking.superpixel.region import Box, Region, cut_box
 from handcue.tracking.superpixel.search import Search
 
 OCCLUDED = 0.55  # a lower confidence calls on the templates
+WORTH_LEARNING = 0.4
 GONE = 0.3  # a lower one is no hand at all
 PATIENCE = 0.5  # seconds for which a hidden hand keeps its box
-GOOD_MATCH = 0.4
+FAIR_MATCH = 0.3  # of a template
 JUMP_COST = 0.04  # of a template match, per box size
+TRAVELLING = 0.04  # box sizes a frame
+CLEAR_LEAD = 0.1  # by which a rival must outmatch a still box
 LOOK_BACK = 12  # L
 STILL = 0.1  # box sizes: the spread of positions that raises the suspicion of background confusion
 
@@ -58,7 +61,7 @@ class Follower:
         self._box = box
         self._velocity = np.zeros(2)
         self._last_seen = picture.time
-        self._still_for = 0
+        self._since_retry = 0
         self.steps: deque[Step] = deque(maxlen=LOOK_BACK)
 
     def push(self, picture: Picture) -> Step:
@@ -85,9 +88,7 @@ class Follower:
             return Step(picture, foreground, "tracking", found)
         if self._recoveries.occlusion:
             matched = self._match_templates(picture, foreground)
-            if matched is not None and matched.confidence > found.confidence + _margin(
-                matched.box, found.box
-            ):
+            if matched is not None and matched.confidence > found.confidence + _margin(matched.box, found):
                 return Step(picture, foreground, "recovered", matched)
         if self._recoveries.leaving and found.confidence < GONE:
             if _touches_edge(self._box, picture):
@@ -104,32 +105,36 @@ class Follower:
         return Step(picture, foreground, self.steps[-1].state, None)
 
     def _match_templates(self, picture: Picture, foreground: Array) -> Finding | None:
-        match = Search(self._model, picture, foreground, self._box.size).best(self._box, JUMP_COST)
-        if match is None or match[1] < GOOD_MATCH - 0.1:
+        search = Search(self._model, picture, foreground, self._box.size)
+        match = search.best(self._box, JUMP_COST)
+        if match is None or search.similarity_at(match) < FAIR_MATCH:
             return None
-        return self._model.locate(Region(picture, match[0]), foreground, match[0])
+        return self._model.locate(Region(picture, match), foreground, match)
 
     def _accept(self, found: Finding, state: str) -> None:
         moved = found.box.centre - self._box.centre
         self._velocity = 0.7 * moved + 0.3 * self._velocity if state != "recovered" else np.zeros(2)
         if found.confidence >= GONE:
             self._last_seen = found.region.picture.time
-        if found.confidence >= 0.4:
-            self._model.learn(found, travelling=found.box.hands_from(self._box) > 0.04)
+        if found.confidence >= WORTH_LEARNING:
+            self._model.learn(found, travelling=found.box.hands_from(self._box) > TRAVELLING)
         else:
             self._model.expect_less()
         self._box = found.box
 
     def _is_suspiciously_still(self) -> bool:
-        """True once for each run of LOOK_BACK pictures in which the box stays on the same scenery."""
-        self._still_for += 1
+        """True once for each run of LOOK_BACK pictures in which the box stays on the same scenery.
+
+        Looking at every third picture is enough.
+        """
+        self._since_retry += 1
         latest = self.steps[-1].picture
-        if self._still_for < LOOK_BACK or any(step.found is None for step in self.steps):
+        if self._since_retry < LOOK_BACK or self._since_retry % 3 or any(s.found is None for s in self.steps):
             return False
         places = [latest.motion_from(s.picture) @ (*s.found.box.centre, 1) for s in self.steps if s.found]
         if np.hypot(*(np.std(places, 0) / self._box.size)) >= STILL:
             return False
-        self._still_for = 0
+        self._since_retry = 0
         return True
 
     def _track_again(self) -> None:
@@ -137,20 +142,8 @@ class Follower:
 
         A hand that merely rests still matches its own templates best, so it keeps the box.
         """
-        size = self._box.size
-        latest = Search(self._model, self.steps[-1].picture, self.steps[-1].foreground, size)
-        rival = latest.best(self._box, 0)
-        if rival is None or rival[0].hands_from(self._box) < 0.7 or rival[1] < latest.score_at(self._box):
-            return
-        path, lead = [], 0.0
-        for step in self.steps:
-            search = Search(self._model, step.picture, step.foreground, size)
-            match = search.best(path[-1] if path else self._box, JUMP_COST)
-            if match is None:
-                return
-            path.append(match[0])
-            lead += (match[1] - max(search.score_at(self._box), GOOD_MATCH)) / LOOK_BACK
-        if lead < 0.07 or max(box.hands_from(path[-1]) for box in path) < 2 * STILL:
+        path = self._rival_path()
+        if path is None:
             return
         self._model.template = self._model.bank[-1]
         findings = [
@@ -163,10 +156,27 @@ class Follower:
         self._model.relearn(findings)
         self._box, self._velocity = findings[-1].box, np.zeros(2)
 
+    def _rival_path(self) -> list[Box] | None:
+        path: list[Box] = []
+        leads = []
+        for step in reversed(self.steps):
+            search = Search(self._model, step.picture, step.foreground, self._box.size)
+            search.rule_out(self._box)
+            rival = search.best(path[-1], JUMP_COST) if path else search.best(self._box, 0)
+            if rival is None:
+                return None
+            path.append(rival)
+            theirs, ours = (self._model.resemblance(Region(step.picture, box)) for box in (rival, self._box))
+            leads.append(theirs - ours)
+            if np.mean(leads) < CLEAR_LEAD:
+                return None  # the latest picture alone clears most suspicions
+        return path[::-1] if max(box.hands_from(path[0]) for box in path) > 3 * STILL else None
 
-def _margin(matched: Box, tracked: Box) -> float:
-    """How much surer a match must be than the tracked box. Far away, it may well be a face."""
-    return 0.15 + 0.25 * min(matched.hands_from(tracked), 2)
+
+def _margin(matched: Box, tracked: Finding) -> float:
+    """How much surer a match must be. Far from a box in which something still moves, it may be a face."""
+    moving = float(cut_box(tracked.moving, tracked.cell).mean())
+    return 0.15 + (0.2 + 0.4 * moving) * min(matched.hands_from(tracked.box), 2)
 
 
 def _touches_edge(box: Box, picture: Picture) -> bool:

@@ -28,8 +28,9 @@ def locate_palm(limb: Array, change: Array) -> tuple[Array, float]:
 
     if freedom(along < 0.6 * along.min()) > freedom(along > 0.6 * along.max()):
         along = -along
-    thickness = radius[along >= along.max() - 7 * radius.max()].max()
-    thickness = radius[along >= along.max() - 7 * thickness].max()
+    thickness = radius.max()
+    for _ in range(2):  # an upper arm or a body is thicker than the hand: measure near the end
+        thickness = radius[along >= along.max() - 7 * thickness].max()
     thick = radius >= THINNEST_PALM * thickness
     palm = thick & (along >= along[thick].max() - 1.8 * thickness)
     return np.average(points[palm], 0, radius[palm] ** 3), PALM_RADII * float(

@@ -28,10 +28,15 @@ BANK = 5
 UNKNOWN_COLOUR = 0.3  # how much like the hand a colour is that the model knows nothing about
 SCENERY = 0.25  # how much the hand's colour counts where nothing has changed
 LEAST_SKIN, LEAST_MOVING_SKIN = 0.15, 0.04  # shares of a candidate box
-TEMPLATE_WEIGHT = 4.0
-MOTION_PRIOR = 0.4
+SURELY_MOVING = 0.6
+RESTING = 0.2  # box sizes; this near the last box, a candidate need not have moved
+HASTE_WEIGHT, TEMPLATE_WEIGHT, TEXTURE_WEIGHT = 1.2, 4.0, 3.0  # beside 1 for the confidence in the box
+OUTLINE = 0.35  # a box grows while the cells at its edge are this much like hand, relative to its palm
 SIDES = np.array([HAND - 2, HAND, HAND + 2])
 SCALE_RANGE = (0.6, 1.7)  # of the first box
+
+_FITTING = (slice(HAND // 2, -(HAND // 2)),) * 2  # the cells whose box lies wholly in the region
+_LOG_PRIOR = -0.4 * squared_hands_from(MIDDLE)[_FITTING]
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,8 @@ class Finding:
 
 
 class HandModel:
+    """The appearance model, a running template, a bank of older ones, and the way the hand points."""
+
     def __init__(self, region: Region, limb: Array | None = None, weigh_confidence: bool = True) -> None:
         """Learn the hand in the middle of `region`. `limb` marks hand and forearm, where they are known."""
         away = squared_hands_from(MIDDLE)
@@ -69,36 +76,41 @@ class HandModel:
         self._lessons = 0
 
     def locate(self, region: Region, foreground: Array, last: Box, haste: float = 0.0) -> Finding:
-        """The maximum a posteriori box, among those around every cell of the region."""
+        """The maximum a posteriori box, among all that fit in the region.
+
+        `haste`, 0 to 1, is how fast the hand was going: a face may sway, but it cannot keep up.
+        """
         colour = self.appearance.confidence_map(region)
         apart, stirring = cv2.split(region.sample(foreground))
         moving = mean_by_label(region.labels, apart).astype(np.float32)[region.labels]
-        hand = _likeness(colour) * (SCENERY + (1 - SCENERY) * np.minimum(1.7 * moving, 1))
+        hand = _likeness(colour) * (SCENERY + (1 - SCENERY) * np.minimum(moving / SURELY_MOVING, 1))
         skin = self.appearance.skin_mask(region.colours)
-        resting = squared_hands_from(region.cell_of(last.centre)) < 0.2**2
-        candidates = is_candidate(skin, skin * moving, HAND)
+        resting = squared_hands_from(region.cell_of(last.centre)) < RESTING**2
+        candidates = (is_candidate(skin, skin * moving, HAND) | resting) & region.in_view
+        likelihood = self._likelihood(hand, region.in_view) + HASTE_WEIGHT * haste * box_means(
+            hand * stirring
+        )
         texture = self.template.correlation(region.colours)
         posterior = (
-            (self._likelihood(hand, region.in_view) + 1.2 * haste * box_means(hand * stirring))
-            / max(self._usual_score, 0.1)
+            likelihood[_FITTING] / max(self._usual_score, 0.1)
             + TEMPLATE_WEIGHT * self.template.similarity(region.colours)
-            + 3 * self._rigidity**2 * texture
-            - MOTION_PRIOR * _FROM_MIDDLE
+            + TEXTURE_WEIGHT * self._rigidity**2 * texture
+            + _LOG_PRIOR
         )
-        cell = best_cell(posterior, (candidates | resting) & region.in_view)
-        cell = MIDDLE if cell is None else cell
+        best = best_cell(posterior, candidates[_FITTING])
+        cell = MIDDLE if best is None else best + HAND // 2
         score = float(cut_box(hand, cell).mean())
         box = region.box_at(cell, self._growth(hand, cell, region.box))
-        return Finding(
-            region,
-            colour,
-            moving,
-            hand,
-            cell,
-            box,
-            score,
-            min(1.0, score / self._usual_score),
-            float(cut_box(texture, cell, 3).max()),
+        kept_texture = float(cut_box(texture, cell - HAND // 2, 3).max())
+        confidence = min(1.0, score / self._usual_score)
+        return Finding(region, colour, moving, hand, cell, box, score, confidence, kept_texture)
+
+    def resemblance(self, region: Region) -> float:
+        """0 to 1: how like one of the bank's templates, in colour and texture, the region's own box is."""
+        trim = HAND - 4  # leaves four cells of play on each side
+        colours = region.colours[trim:-trim, trim:-trim]
+        return max(
+            float((each.similarity(colours) + each.correlation(colours)).max()) / 2 for each in self.bank
         )
 
     def learn(self, found: Finding, travelling: bool) -> None:
@@ -135,21 +147,19 @@ class HandModel:
         sureness = float(np.hypot(*self.heading))
         across, down = self.heading / max(sureness, 1e-6) * 0.8 * HAND
         beyond = cv2.warpAffine(inside * in_view, np.array([[1, 0, -across], [0, 1, -down]]), (CELLS, CELLS))
-        return (inside + box_means(hand, PALM)) / 2 - 1.0 * min(1.0, sureness / 0.4) * beyond
+        return (inside + box_means(hand, PALM)) / 2 - min(1.0, sureness / 0.4) * beyond
 
     def _growth(self, hand: Array, cell: Array, last: Box) -> float:
         """Of three sizes, a step towards the one that holds the most hand and the least else."""
         patch = cut_box(hand, cell, SIDES[-1])
         middle = (SIDES[-1] - PALM) // 2
-        patch = patch / (patch[middle:-middle, middle:-middle].mean() + 1e-3) - 0.35
+        patch = patch / (patch[middle:-middle, middle:-middle].mean() + 1e-3) - OUTLINE
         held = np.array([patch[2:-2, 2:-2].sum(), patch[1:-1, 1:-1].sum(), patch.sum()]) / HAND**2
         scale = float(last.size[0] / self._first_size[0])
+        # Gaussian around the last size, and more loosely around the first, which stops a slow drift.
         prior = 0.3 * np.log(scale * SIDES / HAND) ** 2 + np.log(SIDES / HAND) ** 2
         wanted = scale * (SIDES[np.argmax(held - prior)] / HAND) ** 0.2
         return float(min(max(wanted, SCALE_RANGE[0]), SCALE_RANGE[1])) / scale
-
-
-_FROM_MIDDLE = squared_hands_from(MIDDLE)
 
 
 def is_candidate(skin: Array, moving_skin: Array, side: int) -> Array:

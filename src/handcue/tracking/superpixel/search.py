@@ -25,29 +25,31 @@ class Search:
         skin = model.appearance.skin_mask(colours)
         moving_skin = skin * cv2.resize(foreground, (width, height)).mean(2)
         self._candidates = is_candidate(skin, moving_skin, SMALL_HAND)
+        padded = cv2.copyMakeBorder(colours, *[SMALL_HAND // 2] * 4, cv2.BORDER_REPLICATE)
+        self._similarity = np.max([template.halved.similarity(padded) for template in model.bank], 0)
         # Less the surroundings, so that the end of an arm beats its middle.
-        self._scores = MOVING_BONUS * (
-            box_means(moving_skin, SMALL_HAND) - box_means(moving_skin, 2 * SMALL_HAND + 1)
-        )
-        if self._candidates.any():
-            self._scores += np.max([template.halved.similarity(colours) for template in model.bank], 0)
+        stands_out = box_means(moving_skin, SMALL_HAND) - box_means(moving_skin, 2 * SMALL_HAND + 1)
+        self._scores = self._similarity + MOVING_BONUS * stands_out
 
-    def best(self, near: Box, cost: float) -> tuple[Box, float] | None:
-        """The best candidate and its score, which falls by `cost` for each box size it lies from `near`."""
+    def best(self, near: Box, cost: float) -> Box | None:
+        """The best candidate, counting `cost` against it for each box size that it lies from `near`."""
+        cell = best_cell(self._scores - cost * self._hands_from(near), self._candidates)
+        return None if cell is None else Box((cell + 0.5) * self._cell - 0.5, self._size)
+
+    def rule_out(self, box: Box) -> None:
+        """Drop the candidates that mostly overlap `box`."""
+        self._candidates &= self._hands_from(box) > 0.7
+
+    def similarity_at(self, box: Box) -> float:
+        """0 to 1: the best match of a template within a cell of `box`, whether or not it moves."""
+        last = np.array(self._scores.shape[::-1]) - 1
+        column, row = np.clip(self._cell_of(box).round(), 0, last).astype(int)
+        return float(self._similarity[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2].max())
+
+    def _hands_from(self, box: Box) -> Array:
         rows, columns = np.ogrid[: self._scores.shape[0], : self._scores.shape[1]]
-        across, down = self._cell_of(near)
-        scores = self._scores - cost / SMALL_HAND * np.hypot(columns - across, rows - down)
-        cell = best_cell(scores, self._candidates)
-        if cell is None:
-            return None
-        return Box((cell + 0.5) * self._cell - 0.5, self._size), float(scores[self._candidates].max())
-
-    def score_at(self, box: Box) -> float:
-        """The best score within a cell of `box`, candidate or not."""
-        column, row = np.clip(self._cell_of(box).round(), 0, np.array(self._scores.shape[::-1]) - 1).astype(
-            int
-        )
-        return float(self._scores[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2].max())
+        across, down = self._cell_of(box)
+        return np.hypot(columns - across, rows - down) / SMALL_HAND
 
     def _cell_of(self, box: Box) -> Array:
         return (box.centre + 0.5) / self._cell - 0.5

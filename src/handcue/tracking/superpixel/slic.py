@@ -7,7 +7,7 @@ from handcue.arrays import Array
 
 COMPACTNESS = 14.0  # the colour difference that weighs as much as one grid step
 CHROMA_GAIN = 2.0  # Cb and Cr vary far less than Y, yet say more about what an object is
-ROUNDS = 3
+ROUNDS = 2
 
 
 @njit(cache=True, fastmath=True)

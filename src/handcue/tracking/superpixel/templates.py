@@ -14,6 +14,7 @@ from handcue.tracking.superpixel.slic import CHROMA_GAIN
 MISMATCH = 50.0  # a pixel that differs by this much is simply wrong, however much more it differs
 PALM = 13  # cells across the middle of a box, which is hand in any pose
 FLAT = 2.0  # grey levels; a palm with less contrast has no texture to match
+SCENERY_WEIGHT = 0.1
 SMALL_HAND = 11  # cells across a template for searching a whole picture
 _PROFILE = np.exp(-0.5 * (np.linspace(-1, 1, HAND, dtype=np.float32) / 0.7) ** 2)
 WINDOW = np.outer(_PROFILE, _PROFILE)
@@ -26,7 +27,7 @@ class Template:
 
     @classmethod
     def cut(cls, region: Region, hand: Array, cell: Array) -> "Template":
-        return cls(cut_box(region.colours, cell), WINDOW * (cut_box(hand, cell) + 0.1))
+        return cls(cut_box(region.colours, cell), WINDOW * (cut_box(hand, cell) + SCENERY_WEIGHT))
 
     def blend(self, newer: "Template", rate: float) -> "Template":
         return Template(
@@ -42,18 +43,16 @@ class Template:
         )
 
     def similarity(self, colours: Array) -> Array:
-        """0 to 1 for the box around each pixel of `colours`, in which a hand is as large as the template."""
-        margin = len(self.weights) // 2
-        padded = cv2.copyMakeBorder(colours, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
-        return 1 - _mismatch(_planes(padded), _planes(self.colours), self.weights / self.weights.sum())
+        """0 to 1 for every box that fits in `colours`, where a hand is as large as this template."""
+        return 1 - _mismatch(_planes(colours), _planes(self.colours), self.weights / self.weights.sum())
 
     def correlation(self, colours: Array) -> Array:
-        """0 to 1 for each pixel: whether the palm's texture is there, however faint and however lit."""
-        trim, margin = (HAND - PALM) // 2, PALM // 2
-        palm = np.ascontiguousarray(self.colours[trim:-trim, trim:-trim, 0])
+        """0 to 1 for the same boxes: whether the palm's texture is there, however faint and however lit."""
+        trim = (HAND - PALM) // 2
+        palm, grey = (a[trim:-trim, trim:-trim, 0].astype(np.float32) for a in (self.colours, colours))
         if palm.std() < FLAT:
-            return np.zeros(colours.shape[:2], np.float32)
-        grey = cv2.copyMakeBorder(colours[..., 0].astype(np.float32), *[margin] * 4, cv2.BORDER_REPLICATE)
+            return np.zeros(np.subtract(grey.shape, PALM - 1), np.float32)
+        # Cubed, because only a close match means anything.
         return np.maximum(cv2.matchTemplate(grey, palm, cv2.TM_CCOEFF_NORMED), 0) ** 3
 
 
