@@ -1,0 +1,96 @@
+"""A clip at a glance: a few key frames side by side, with the trail of the gesturing hand."""
+
+from dataclasses import asdict
+
+import cv2
+import numpy as np
+
+from handcue.arrays import Array
+from handcue.cues.cue import Observation
+from handcue.keyframes import find_key_frames
+from handcue.recognizer.recipes import Recipe
+from handcue.tracking.landmarks.geometry import INDEX_TIP
+from handcue.tracking.landmarks.roles import LEAD, assign_roles
+from handcue.video import DEFAULT_FPS, Clip, Frame, read_frames, resize
+
+_GAP = 2  # pixels between frames
+_TRAIL, _TIP, _OUTLINE = (255, 210, 63), (255, 255, 255), (40, 30, 10)
+_SUBPIXEL_BITS = 3
+_QUALITY = 75
+_ROUNDING = 1e-4  # seconds
+
+
+def key_frame_strip(
+    clip: Clip,
+    observation: Observation,
+    recipe: Recipe,
+    fps: float = DEFAULT_FPS,
+    *,
+    count: int = 5,
+    side: int = 160,
+    mirror: bool = False,
+) -> bytes:
+    """A WebP picture of `count` frames, each at most `side` pixels wide and high.
+
+    `mirror` flips each frame, and time still runs from left to right.
+    """
+    trail_times, trail = _trail(clip, observation, fps)
+    cells = []
+    for frame in _frames_at(clip, _key_times(clip, observation, recipe, fps, count), fps):
+        scale = side / max(frame.width, frame.height)
+        size = max(1, round(frame.width * scale)), max(1, round(frame.height * scale))
+        cell = resize(frame.rgb(side), size).copy()
+        _draw_trail(cell, trail[trail_times <= frame.time + _ROUNDING] * side)
+        cells.append(np.pad(cell[:, ::-1] if mirror else cell, ((0, 0), (0, _GAP), (0, 0))))
+    strip = cv2.cvtColor(np.hstack(cells)[:, :-_GAP], cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".webp", strip, [cv2.IMWRITE_WEBP_QUALITY, _QUALITY])[1].tobytes()
+
+
+def _key_times(clip: Clip, observation: Observation, recipe: Recipe, fps: float, count: int) -> Array:
+    """`count` of the method's own key frames, or of all frames where it has too few."""
+    options = asdict(recipe)
+    if "selector" in options:  # the paper's key frames are not kept in the observation
+        times = find_key_frames(
+            clip, options["key_frames"], options["selector"], options["kernel"], fps
+        ).times
+        count = min(count, len(times))
+    else:
+        times = np.unique(observation.get("key.time", []))
+        if len(times) < count:
+            times = _frame_times(clip, fps)
+    return times[np.linspace(0, len(times) - 1, count).round().astype(int)]
+
+
+def _trail(clip: Clip, observation: Observation, fps: float) -> tuple[Array, Array]:
+    """(n,) times and (n, 2) points, as fractions of the picture's longer side."""
+    if len(times := observation.get("hand.time", np.empty(0))):
+        points = observation["hand.points"]
+        lead = assign_roles(times, observation["hand.identity"], points, observation["hand.size"]) == LEAD
+        return times[lead], points[lead, INDEX_TIP].astype(float)
+    if len(path := observation.get("path", np.empty(0))):  # a tracked path keeps its order, not its times
+        return np.linspace(0, _frame_times(clip, fps)[-1], len(path)), path / observation["frame_size"].max()
+    return np.empty(0), np.empty((0, 2))
+
+
+def _frame_times(clip: Clip, fps: float) -> Array:
+    return np.array([frame.time for frame in read_frames(clip, fps)])
+
+
+def _frames_at(clip: Clip, times: Array, fps: float) -> list[Frame]:
+    frames: list[Frame] = []
+    for frame in read_frames(clip, fps):
+        frames += [frame] * (np.count_nonzero(times <= frame.time + _ROUNDING) - len(frames))
+        if len(frames) == len(times):
+            break
+    return frames or [frame]
+
+
+def _draw_trail(picture: Array, points: Array) -> None:
+    if not len(points):
+        return
+    fine = np.round(points * 2**_SUBPIXEL_BITS).astype(np.int32)
+    width = max(2, max(picture.shape) // 70)
+    for line, dot, extra in ((_OUTLINE, _OUTLINE, 1), (_TRAIL, _TIP, 0)):
+        cv2.polylines(picture, [fine], False, line, width + 2 * extra, cv2.LINE_AA, _SUBPIXEL_BITS)
+        radius = (width + 1 + extra) << _SUBPIXEL_BITS
+        cv2.circle(picture, fine[-1].tolist(), radius, dot, cv2.FILLED, cv2.LINE_AA, _SUBPIXEL_BITS)
