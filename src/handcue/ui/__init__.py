@@ -1,0 +1,1 @@
+"""The local web page: record, teach and try gestures. Serving it needs the `ui` extra."""

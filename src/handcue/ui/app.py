@@ -1,0 +1,156 @@
+"""The HTTP routes. docs/page.md lists them."""
+
+import asyncio
+import mimetypes
+import os
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, FastAPI, Query, Request, Response, WebSocket
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.requests import ClientDisconnect
+
+from handcue.errors import HandcueError
+from handcue.files import write_atomically
+from handcue.ui.access import Guard
+from handcue.ui.library import NotFoundError, Take
+from handcue.ui.sockets import send_states, watch_camera
+from handcue.ui.state import MODEL_FILE, UPLOAD_MEGABYTES, describe_state
+from handcue.ui.studio import Studio
+
+Json = dict[str, Any]
+
+
+class TooLargeError(HandcueError):
+    """An upload is over the limit."""
+
+
+def create_app(folder: str | os.PathLike[str], token: str | None = None) -> FastAPI:
+    """The page for one DATA folder. With a `token`, every request must carry it."""
+    studio = Studio(Path(folder))
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        with studio.running():
+            yield
+
+    app = FastAPI(lifespan=lifespan, openapi_url=None)  # its generated docs would load from the network
+    app.add_middleware(Guard, token=token)
+    for kind in (HandcueError, RequestValidationError, ClientDisconnect):
+        app.add_exception_handler(kind, _explain)
+    app.include_router(_reading(studio), prefix="/api")
+    app.include_router(_changing(studio), prefix="/api")
+    mimetypes.add_type("text/javascript", ".js")  # Windows may have it registered as plain text
+    app.mount("/", StaticFiles(packages=[("handcue.ui", "static")], html=True))
+    return app
+
+
+def _reading(studio: Studio) -> APIRouter:
+    router, library = APIRouter(), studio.library
+
+    @router.get("/state")
+    def state() -> Json:
+        return describe_state(studio)
+
+    @router.get("/takes/{take}/strip")
+    def strip(take: str, mirror: bool = False) -> Response:
+        return Response(studio.playback.strip(library.take(take), mirror), media_type="image/webp")
+
+    @router.get("/takes/{take}/video")
+    def video(take: str) -> Response:
+        return FileResponse(studio.playback.preview(library.take(take)), media_type="video/mp4")
+
+    @router.get("/model")
+    def model() -> Response:
+        if (recognizer := studio.learner.lesson.recognizer) is None:
+            raise NotFoundError("there is no model yet: teach two gestures")
+        with TemporaryDirectory() as scratch:
+            recognizer.save(path := Path(scratch, MODEL_FILE))
+            download = {"Content-Disposition": f'attachment; filename="{MODEL_FILE}"'}
+            return Response(path.read_bytes(), headers=download, media_type="application/octet-stream")
+
+    @router.websocket("/state")
+    async def states(socket: WebSocket) -> None:
+        await send_states(socket, studio)
+
+    @router.websocket("/live")
+    async def live(
+        socket: WebSocket, taught: bool = True, sensitivity: Annotated[float, Query(ge=0, le=1)] = 0.5
+    ) -> None:
+        await watch_camera(socket, studio, taught, sensitivity)
+
+    return router
+
+
+def _changing(studio: Studio) -> APIRouter:
+    """Names travel in the query, where no text can be taken for part of a route."""
+
+    def then_relearn() -> Iterator[None]:
+        try:
+            yield
+        finally:
+            studio.changed()
+
+    router, library = APIRouter(dependencies=[Depends(then_relearn)]), studio.library
+
+    @router.post("/gestures")
+    def add_gesture(name: str) -> Json:
+        return {"name": library.add_gesture(name)}
+
+    @router.patch("/gestures")
+    def rename_gesture(name: str, to: str) -> Json:
+        return {"name": library.rename_gesture(name, to)}
+
+    @router.delete("/gestures")
+    def delete_gesture(name: str) -> Json:
+        return {"receipt": library.delete_gesture(name)}
+
+    @router.post("/takes")
+    async def add_take(gesture: str, name: str, request: Request) -> Json:
+        with library.incoming(name) as video:
+            await _receive_file(request, video)
+            return _confirmation(await asyncio.to_thread(studio.add_take, gesture, video))
+
+    @router.delete("/takes/{take}")
+    def delete_take(take: str) -> Json:
+        return {"receipt": library.delete_take(take)}
+
+    @router.post("/trash/{receipt}/restore")
+    def restore(receipt: str) -> Json:
+        library.restore(receipt)
+        return {}
+
+    @router.post("/events/{event}/none")
+    def add_event_as_none(event: str) -> Json:
+        return _confirmation(studio.add_event_as_none(event))
+
+    return router
+
+
+async def _receive_file(request: Request, path: Path) -> None:
+    limit = UPLOAD_MEGABYTES * 10**6
+    too_large = TooLargeError(f"{path.name}: over the limit of {UPLOAD_MEGABYTES} MB")
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large
+    with write_atomically(path) as file:
+        async for chunk in request.stream():
+            if file.tell() + len(chunk) > limit:
+                raise too_large
+            file.write(chunk)
+
+
+def _confirmation(take: Take) -> Json:
+    return {"id": take.id, "gesture": take.gesture, "name": take.path.name}
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    why = str(error)
+    if isinstance(error, RequestValidationError):
+        why = "; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in error.errors())
+    statuses: dict[type, int] = {NotFoundError: 404, TooLargeError: 413}
+    return JSONResponse({"error": why}, statuses.get(type(error), 400))

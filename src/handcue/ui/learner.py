@@ -1,0 +1,88 @@
+"""Keeping a model in step with the folder, in the background."""
+
+import logging
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from handcue import Recognizer
+from handcue.errors import ClipError, HandcueError
+from handcue.recognizer.model import Example
+from handcue.recognizer.review import Review
+from handcue.ui.library import Library, Take
+from handcue.video.dataset import NONE
+
+_LOOK_EVERY = 2.0  # seconds between looks for files that other programs added or removed
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What was learnt from one state of the folder."""
+
+    takes: list[Take] | None = None  # all that were considered; None before the first look
+    learnt: list[Take] = field(default_factory=list)  # those in the model, in the order of its examples
+    recognizer: Recognizer | None = None  # None until there are two gestures
+    review: Review | None = None  # follows the model a moment later
+    error: str | None = None
+
+
+class Learner:
+    """Owns a thread. `lesson` is replaced whole, so readers need no lock."""
+
+    def __init__(self, library: Library, on_change: Callable[[], None]) -> None:
+        self.lesson = Lesson()
+        self.seen: dict[str, Example | ClipError] = {}  # by take
+        self._library = library
+        self._on_change = on_change
+        self._due = threading.Event()
+        self._stopping = False
+        self._thread = threading.Thread(target=self._run, name="learner", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._due.set()
+        self._thread.join()
+
+    def wake(self) -> None:
+        self._due.set()
+
+    def _run(self) -> None:
+        while not self._stopping:
+            self._due.clear()
+            takes = None
+            try:
+                takes = self._library.takes()
+                if takes != self.lesson.takes:
+                    self._learn(takes)
+                if self.lesson.recognizer and not self.lesson.review and not self._due.is_set():
+                    self._publish(replace(self.lesson, review=self.lesson.recognizer.review()))
+            except Exception as error:  # the page shows it, and the next take gets a new try
+                if not isinstance(error, HandcueError):
+                    _log.exception("learning failed")
+                self._publish(Lesson(takes, error=str(error)))
+            self._due.wait(_LOOK_EVERY)
+
+    def _learn(self, takes: list[Take]) -> None:
+        # One core: the others are needed for the live picture.
+        recognizer = Recognizer(n_jobs=1)
+        new = [take for take in takes if take.id not in self.seen]
+        for take, result in zip(new, recognizer.observe([take.clip for take in new]), strict=True):
+            self.seen[take.id] = result
+            self._on_change()
+            if self._stopping:
+                return
+        self.seen = {take.id: self.seen[take.id] for take in takes}
+        examples = {take: each for take in takes if isinstance(each := self.seen[take.id], Example)}
+        if len({take.gesture for take in examples} - {NONE}) < 2:
+            self._publish(Lesson(takes))
+        else:
+            self._publish(Lesson(takes, list(examples), recognizer.fit_examples(list(examples.values()))))
+
+    def _publish(self, lesson: Lesson) -> None:
+        self.lesson = lesson
+        self._on_change()

@@ -1,0 +1,97 @@
+"""The two WebSockets: the state as it changes, and the live camera."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+
+import anyio
+from fastapi import WebSocket, WebSocketDisconnect
+
+import handcue
+from handcue.errors import HandcueError
+from handcue.ui.live import Shot, Watcher
+from handcue.ui.state import describe_state
+from handcue.ui.studio import Studio
+
+
+async def send_states(socket: WebSocket, studio: Studio) -> None:
+    async def send() -> None:
+        last = None
+        async with _changes(studio) as changed:
+            while True:
+                changed.clear()
+                state = await asyncio.to_thread(describe_state, studio)
+                if state != last:
+                    await socket.send_json(last := state)
+                await changed.wait()
+
+    async def wait_for_close() -> None:
+        while True:
+            await _receive(socket)
+
+    await _converse(socket, send, wait_for_close)
+
+
+async def watch_camera(socket: WebSocket, studio: Studio, taught: bool, sensitivity: float) -> None:
+    """Answer the newest frame. One that arrives while another waits replaces it, so none is ever queued."""
+    newest: asyncio.Queue[bytes] = asyncio.Queue(maxsize=1)
+    watcher: asyncio.Future[Watcher] = asyncio.get_running_loop().create_future()
+
+    async def receive() -> None:
+        while True:
+            message = await _receive(socket)
+            if newest.full():
+                newest.get_nowait()
+            newest.put_nowait(message)
+
+    async def answer() -> None:
+        push = (await watcher).push
+        while True:
+            await socket.send_json(await asyncio.to_thread(push, Shot.parse(await newest.get())))
+
+    async def follow_model() -> None:
+        await asyncio.to_thread(studio.warm.wait)
+        in_use = None
+        async with _changes(studio) as changed:
+            while True:
+                changed.clear()
+                recognizer = studio.learner.lesson.recognizer if taught else None
+                if recognizer is not in_use or not watcher.done():
+                    spotter = await asyncio.to_thread(handcue.Spotter, recognizer, sensitivity=sensitivity)
+                    in_use = recognizer
+                    if watcher.done():
+                        watcher.result().spotter = spotter
+                    else:
+                        watcher.set_result(Watcher(spotter, studio.footage))
+                await changed.wait()
+
+    await _converse(socket, receive, answer, follow_model)
+
+
+async def _receive(socket: WebSocket) -> bytes:
+    message = await socket.receive()
+    if message["type"] == "websocket.disconnect":
+        raise WebSocketDisconnect
+    return message.get("bytes") or b""
+
+
+async def _converse(socket: WebSocket, *jobs: Callable[[], Awaitable[None]]) -> None:
+    """Run the jobs until the page leaves or one of them fails."""
+    await socket.accept()
+    try:
+        async with anyio.create_task_group() as group:
+            for job in jobs:
+                group.start_soon(job)
+    except* WebSocketDisconnect:
+        pass
+    except* HandcueError as errors:
+        with suppress(WebSocketDisconnect):
+            await socket.send_json({"error": str(errors.exceptions[0])})
+            await socket.close()
+
+
+@asynccontextmanager
+async def _changes(studio: Studio) -> AsyncIterator[asyncio.Event]:
+    changed, loop = asyncio.Event(), asyncio.get_running_loop()
+    with studio.listening(lambda: loop.call_soon_threadsafe(changed.set)):
+        yield changed

@@ -1,0 +1,40 @@
+// The recognised gesture, shown large, and the log of events.
+
+import { call } from "./api.js";
+import { byId, fromTemplate, percent } from "./dom.js";
+import { reporting } from "./toast.js";
+
+const MOST_EVENTS = 20; // as many as the server keeps the frames of
+const SHOWN_MILLISECONDS = 1600;
+let fading;
+
+export function showEvent(event) {
+  const large = byId("recognised");
+  large.textContent = event.label;
+  large.classList.add("shown");
+  clearTimeout(fading);
+  fading = setTimeout(() => large.classList.remove("shown"), SHOWN_MILLISECONDS);
+
+  const log = byId("events");
+  log.prepend(logEntry(event));
+  log.children[MOST_EVENTS]?.remove();
+}
+
+function logEntry({ id, label, confidence }) {
+  const entry = fromTemplate("event-template");
+  const [time, name, meter, figure, reject] = entry.children;
+  time.textContent = new Date().toLocaleTimeString([], { hourCycle: "h23" });
+  name.textContent = label;
+  meter.value = confidence;
+  figure.textContent = percent(confidence);
+  reject.title = "Keep these frames as an example of none, for your own model";
+  reject.onclick = reporting(async () => {
+    reject.disabled = true;
+    await call("POST", `events/${id}/none`).catch((error) => {
+      reject.disabled = false;
+      throw error;
+    });
+    reject.textContent = "Added to none";
+  });
+  return entry;
+}

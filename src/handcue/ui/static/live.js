@@ -1,0 +1,85 @@
+// Sending the camera's frames, unmirrored, and passing on what the server sees in them.
+
+import { Channel } from "./api.js";
+import { byId, setText } from "./dom.js";
+
+// One frame is analysed while the next is on its way. Any more would only wait, so they are never sent.
+const MOST_UNANSWERED = 2;
+
+/** Each answer is a `seen` event of the document: `{time, hands, events}`, timed by `performance.now`. */
+export class Live {
+  #video;
+  #channel = null;
+  #setup = null;
+  #encoder = new Worker("encoder.js");
+  #encoding = false;
+  #unanswered = [];
+  #lastTime = 0;
+  #failed = false;
+
+  constructor(video) {
+    this.#video = video;
+    this.#encoder.onmessage = ({ data: { message, time } }) => {
+      this.#encoding = false;
+      if (this.#channel?.open && this.#unanswered.includes(time)) this.#channel.send(message);
+    };
+    const onFrame = (now, { captureTime }) => {
+      video.requestVideoFrameCallback(onFrame);
+      this.#capture((captureTime || now) / 1000);
+    };
+    video.requestVideoFrameCallback(onFrame);
+  }
+
+  /** Watch `stream`, or nothing if it is null. A change starts afresh. */
+  watch(stream, query) {
+    const path = `live?${new URLSearchParams(query)}`;
+    const setup = stream && [stream.id, this.#video.videoWidth, this.#video.videoHeight, path].join();
+    if (setup === this.#setup) return;
+    this.#setup = setup;
+    this.#channel?.close();
+    this.#failed = false;
+    this.#reset("Starting…");
+    byId("live-status").hidden = !stream;
+    const handlers = { onMessage: (answer) => this.#hear(answer), onLost: () => this.#reset("Reconnecting…") };
+    this.#channel = stream && new Channel(path, handlers);
+  }
+
+  async #capture(time) {
+    const busy = this.#encoding || this.#unanswered.length >= MOST_UNANSWERED;
+    if (busy || !this.#channel?.open || time <= this.#lastTime) return;
+    this.#encoding = true;
+    this.#lastTime = time;
+    this.#unanswered.push(time);
+    try {
+      const picture = await createImageBitmap(this.#video);
+      this.#encoder.postMessage({ picture, time }, [picture]);
+    } catch {
+      this.#encoding = false; // the camera stopped meanwhile
+      this.#unanswered.pop();
+    }
+  }
+
+  #hear(answer) {
+    this.#failed = Boolean(answer.error);
+    if (answer.error) return showStatus(answer.error, false);
+    // The server skips a frame when a newer one has arrived.
+    this.#unanswered = this.#unanswered.filter((time) => time > answer.time);
+    showStatus(["Show a hand", "1 hand", "2 hands"][answer.hands.length], answer.hands.length > 0);
+    announce(answer);
+  }
+
+  #reset(status) {
+    this.#unanswered = [];
+    if (!this.#failed) showStatus(status, false);
+    announce({ time: Infinity, hands: [], events: [] });
+  }
+}
+
+function announce(answer) {
+  document.dispatchEvent(new CustomEvent("seen", { detail: answer }));
+}
+
+function showStatus(text, good) {
+  setText(byId("live-status"), text);
+  byId("live-status").classList.toggle("good", good);
+}

@@ -1,0 +1,15 @@
+import pytest
+
+from handcue.demo import render_empty_room, render_gesture
+from handcue.video import write_video
+
+
+@pytest.fixture(scope="session")
+def videos(tmp_path_factory):
+    """`left0.mp4` to `left2.mp4`, the same for `right`, and `room.mp4` with no hand in it."""
+    folder = tmp_path_factory.mktemp("videos")
+    for name in ("left", "right"):
+        for seed in range(3):
+            write_video(folder / f"{name}{seed}.mp4", render_gesture(name, seed))
+    write_video(folder / "room.mp4", render_empty_room(1, seed=0))
+    return folder

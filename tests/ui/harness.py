@@ -1,0 +1,77 @@
+"""A real server process, and Chromium with a video file as its camera. The page's benchmark uses them too."""
+
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+
+PATIENCE = 120  # seconds; only a failing test waits this long
+BROWSER = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+
+
+@contextmanager
+def server(folder, *options, port=0):
+    """Yield the address of `handcue ui`, which is killed without warning at the end."""
+    command = [sys.executable, "-m", "handcue", "ui", folder.name, "--port", str(port), *map(str, options)]
+    with subprocess.Popen(command, cwd=folder.parent, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline().split()[-1]
+        finally:
+            process.kill()
+
+
+@contextmanager
+def chromium(camera=None):
+    """Without a `camera` file, the browser refuses the camera."""
+    from playwright.sync_api import expect, sync_playwright
+
+    flags = ["--disable-gpu", "--disable-quic", "--use-fake-device-for-media-stream"]
+    if camera:
+        flags += ["--use-fake-ui-for-media-stream", f"--use-file-for-fake-video-capture={camera}"]
+    else:
+        flags += ["--deny-permission-prompts"]
+    expect.set_options(timeout=PATIENCE * 1000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=BROWSER, args=flags, timeout=PATIENCE * 1000)
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+def write_camera(path, frames):
+    """What the fake camera shows, in a loop, from the next time that a page opens it."""
+    partial = Path(f"{path}.partial")
+    with partial.open("wb") as file:
+        for index, frame in enumerate(frames):
+            if index == 0:
+                file.write(f"YUV4MPEG2 W{frame.shape[1]} H{frame.shape[0]} F30:1 Ip A1:1 C420jpeg\n".encode())
+            file.write(b"FRAME\n" + cv2.cvtColor(frame, cv2.COLOR_RGB2YUV_I420).tobytes())
+    partial.replace(path)
+
+
+def wait_for(read, condition=bool, pause=0.02):
+    """The first reading that meets the condition."""
+    deadline = time.monotonic() + PATIENCE
+    while not condition(reading := read()):
+        assert time.monotonic() < deadline, f"still waiting, with {reading}"
+        time.sleep(pause)
+    return reading
+
+
+def settled(client):
+    """The server's state once it has learnt and reviewed every take."""
+    return wait_for(
+        lambda: client.get("/api/state").json(),
+        lambda state: not state["learning"] and (not state["model"] or state["model"]["review"]),
+    )
+
+
+def upload(client, gesture, path, name=None):
+    return client.post(
+        "/api/takes", params={"gesture": gesture, "name": name or path.name}, content=path.read_bytes()
+    )

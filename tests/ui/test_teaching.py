@@ -1,0 +1,211 @@
+import io
+import json
+import shutil
+import struct
+import threading
+
+import numpy as np
+import pytest
+
+pytest.importorskip("fastapi")
+from fastapi.testclient import TestClient
+from PIL import Image
+from typer.testing import CliRunner
+from ui.harness import PATIENCE, settled, upload, wait_for
+
+from handcue import cli
+from handcue.demo import render_stream
+from handcue.ui import app, sockets
+from handcue.ui.live import Watcher
+from handcue.video import read_frames, write_video
+
+LIVE = "ws://localhost/api/live"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("page") / "data"
+
+
+@pytest.fixture(scope="module")
+def running(folder):
+    with TestClient(app.create_app(folder), base_url="http://localhost") as client:
+        yield client
+
+
+@pytest.fixture
+def client(running, videos):
+    """A server that was taught `left` and `right`, and is emptied afterwards."""
+    for name in ("left", "right"):
+        for seed in range(3):
+            upload(running, name, videos / f"{name}{seed}.mp4").raise_for_status()
+    settled(running)
+    yield running
+    for gesture in settled(running)["gestures"]:
+        running.delete("/api/gestures", params={"name": gesture["name"]}).raise_for_status()
+
+
+@pytest.fixture(scope="module")
+def performance(tmp_path_factory):
+    stream = render_stream(["left", "right"], seed=1)
+    write_video(path := tmp_path_factory.mktemp("stream") / "stream.mp4", stream.frames())
+    return stream, path
+
+
+def message(picture, time):
+    jpeg = io.BytesIO()
+    Image.fromarray(picture).save(jpeg, "JPEG", quality=85)
+    return struct.pack("<d", time) + jpeg.getvalue()
+
+
+def answers_to(client, path, query=""):
+    with client.websocket_connect(LIVE + query) as live:
+        for frame in read_frames(path):
+            live.send_bytes(message(frame.rgb(), frame.time))
+            yield live.receive_json()
+
+
+def events_of(answers):
+    return [event for answer in answers for event in answer["events"]]
+
+
+def takes_of(client, name):
+    return next(gesture["takes"] for gesture in settled(client)["gestures"] if gesture["name"] == name)
+
+
+def run(*arguments):
+    result = CliRunner().invoke(cli.app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0
+    return result.stdout
+
+
+def test_the_page_its_download_and_its_folder_agree_with_watch(client, folder, performance, tmp_path):
+    stream, video = performance
+    answers = list(answers_to(client, video))
+    assert [event["label"] for event in events_of(answers)] == ["left", "right"]
+    palm = np.mean(np.array(answers[-1]["hands"][0])[[0, 5, 9, 13, 17]], axis=0)
+    assert palm == pytest.approx(stream.palm_centres[-1] / stream.size, abs=0.05)
+
+    (tmp_path / "downloaded").write_bytes(client.get("/api/model").content)
+    run("train", folder, "-o", tmp_path / "trained", "--jobs", 1)
+    downloaded, trained = (
+        run("watch", video, "-m", tmp_path / name, "--json") for name in ("downloaded", "trained")
+    )
+    assert downloaded == trained
+    watched = list(map(json.loads, downloaded.splitlines()))
+    assert [event["label"] for event in watched] == ["left", "right"]
+    assert [e["fired"] for e in watched] == pytest.approx([e["fired"] for e in events_of(answers)], abs=0.35)
+
+
+def test_built_in_gestures_are_named_as_their_user_sees_them(running, performance):
+    events = events_of(answers_to(running, performance[1], "?taught=false"))
+    assert [event["label"] for event in events] == ["right", "left"]
+
+
+def test_a_false_event_becomes_an_unmirrored_none_example(client, folder, performance):
+    event = events_of(answers_to(client, performance[1]))[0]
+    saved = client.post(f"/api/events/{event['id']}/none").json()
+    assert [take["learnt"] for take in takes_of(client, "none")] == [True]
+    kept = list(read_frames(folder / "none" / saved["name"]))
+    assert kept[-1].time >= event["end"] - event["start"]
+    source = next(frame for frame in read_frames(performance[1]) if frame.time >= event["start"] - 0.15)
+    assert np.abs(kept[0].grey().astype(int) - source.grey()).mean() < 4
+    assert client.post("/api/events/unknown/none").status_code == 404
+
+
+def test_a_slow_server_answers_only_the_newest_frame(running, monkeypatch):
+    started, released, waits = threading.Event(), threading.Event(), []
+    push, receive = Watcher.push, sockets._receive
+
+    def slow_push(watcher, shot):
+        started.set()
+        assert released.wait(PATIENCE)
+        return push(watcher, shot)
+
+    monkeypatch.setattr(Watcher, "push", slow_push)
+    monkeypatch.setattr(sockets, "_receive", lambda socket: waits.append(socket) or receive(socket))
+    picture = np.zeros((48, 64, 3), np.uint8)
+    with running.websocket_connect(LIVE) as live:
+        for time in range(10):
+            live.send_bytes(message(picture, time))
+            assert started.wait(PATIENCE)
+        wait_for(lambda: len(waits) == 11)
+        released.set()
+        assert [live.receive_json()["time"] for _ in range(2)] == [0, 9]
+
+
+@pytest.mark.parametrize(
+    ("bad", "why"),
+    [
+        (b"", "its time"),
+        (struct.pack("<d", 1) + b"text", "must be a JPEG"),
+        (message(np.zeros((8, 2000, 3), np.uint8), 1), "at most 1920"),
+        (message(np.zeros((48, 64, 3), np.uint8), float("nan")), "its time"),
+    ],
+    ids=["empty", "text", "huge", "no time"],
+)
+def test_a_bad_frame_is_explained(running, bad, why):
+    with running.websocket_connect(LIVE) as live:
+        live.send_bytes(bad)
+        assert why in live.receive_json()["error"]
+
+
+def test_takes_that_look_wrong_are_pointed_out(client, videos):
+    upload(client, "left", videos / "room.mp4")
+    upload(client, "left", videos / "right0.mp4", "wrong.mp4")
+    doubts = {take["name"]: take["doubt"] for take in takes_of(client, "left") if take["doubt"]}
+    assert doubts.keys() == {"room.mp4", "wrong.mp4"}
+    assert doubts["wrong.mp4"] == "it looks like right"
+    assert ["left", "right"] in [pair[:2] for pair in settled(client)["model"]["review"]["confusions"]]
+
+
+def test_the_model_follows_deleting_undoing_and_renaming(client):
+    receipt = client.delete("/api/gestures?name=left").json()["receipt"]
+    assert settled(client)["model"] is None
+    assert client.get("/api/model").status_code == 404
+    client.post(f"/api/trash/{receipt}/restore")
+    client.patch("/api/gestures?name=left&to=back")
+    client.delete(f"/api/takes/{takes_of(client, 'right')[0]['id']}")
+    model = settled(client)["model"]
+    assert (model["gestures"], model["takes"]) == (["back", "right"], 5)
+
+
+def test_files_put_into_the_folder_are_noticed(client, folder, videos):
+    shutil.copy(videos / "room.mp4", folder / "left")
+    (folder / "left" / "torn.mp4").write_bytes(b"not video")
+    room, torn = takes_of(client, "left")[-2:]
+    assert room["learnt"]
+    assert not torn["learnt"] and torn["error"] == "not a video file, or a damaged one"
+
+
+def test_a_take_has_a_strip_and_plays(client, videos, tmp_path):
+    address = f"/api/takes/{takes_of(client, 'left')[0]['id']}"
+    assert Image.open(io.BytesIO(client.get(f"{address}/strip").content)).size == (646, 120)
+    (tmp_path / "played.mp4").write_bytes(client.get(f"{address}/video").content)
+    assert len(list(read_frames(tmp_path / "played.mp4"))) == len(list(read_frames(videos / "left0.mp4")))
+    assert client.get("/api/takes/unknown/video").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("content", "status", "why"),
+    [
+        (b"text", 400, "a.mp4: not a video file, or a damaged one"),
+        (b"", 400, "a.mp4: the file is empty"),
+        (bytes(10**6 + 1), 413, "a.mp4: over the limit of 1 MB"),
+        (iter([bytes(10**6), b"1"]), 413, "a.mp4: over the limit of 1 MB"),
+    ],
+    ids=["text", "empty", "large", "large with no stated length"],
+)
+def test_a_bad_upload_leaves_nothing(running, folder, monkeypatch, content, status, why):
+    monkeypatch.setattr(app, "UPLOAD_MEGABYTES", 1)
+    answer = running.post("/api/takes?gesture=wave&name=a.mp4", content=content)
+    assert (answer.status_code, answer.json()) == (status, {"error": why})
+    assert settled(running)["gestures"] == []
+    assert list(folder.rglob("a.mp4")) == []
+
+
+def test_the_python_snippet_runs(client, performance, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "gestures.handcue").write_bytes(client.get("/api/model").content)
+    exec(settled(client)["snippets"]["python"].replace('"0"', repr(str(performance[1]))))
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == ["left", "right"]
