@@ -3,12 +3,12 @@
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
-from uuid import uuid4
 
 from handcue import __version__
 from handcue.errors import ClipError, HandcueError, import_extra
@@ -30,17 +30,20 @@ def map_on_cluster(
     """Results in order. A lost worker's clips go to another; a clip that kills several is a ClipError."""
     dask = import_extra("distributed", "cluster")
     with _connected(dask, address) as client:
+        # It fetches each result as soon as it is there, so a lost worker takes no finished work with it.
+        executor = client.get_executor(pure=False)
 
-        def submit(clip: Clip) -> Any:
+        def submit(clip: Clip) -> "Future[Result | ClipError]":
             # One opaque callable, or Dask would search the arguments for its own keys and collections.
-            task = partial(_on_worker, work, clip, Path.cwd(), __version__)
-            return client.submit(task, key=f"handcue-{uuid4().hex}")
+            return executor.submit(partial(_on_worker, work, clip, Path.cwd(), __version__))
 
         _wait_for_worker(client, address)
         most = max(LEAST_IN_FLIGHT, _IN_FLIGHT_A_THREAD * sum(client.nthreads().values()))
         for clip, future in zip(clips, started_ahead(submit, clips, most), strict=True):
+            while not wait([future], timeout=1).done:
+                _wait_for_worker(client, address)  # Dask would wait for ever after the last one has gone
             try:
-                yield _result(client, future, address)
+                yield future.result()
             except dask.KilledWorker:
                 yield ClipError(f"{clip_name(clip)}: every worker that analysed it died")
 
@@ -52,28 +55,20 @@ def _connected(dask: Any, address: str) -> Iterator[Any]:
     log = logging.getLogger("distributed")
     level = log.level
     log.setLevel(logging.CRITICAL + 1)
-    trouble = "no Dask scheduler answers there"
+    client = None
     try:
-        with dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client:
-            trouble = "the cluster failed"
-            yield client
+        client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        yield client
     except HandcueError:
         raise
     except Exception as error:
+        trouble = "the cluster failed" if client else "no Dask scheduler answers there"
         raise HandcueError(f"{address}: {trouble}: {_first_line(error.__cause__ or error)}") from error
     finally:
+        if client:
+            with suppress(Exception):  # a dead scheduler cannot be taken leave of
+                client.close(timeout=2)
         log.setLevel(level)
-
-
-def _result(client: Any, future: Any, address: str) -> Any:
-    """Dask itself would wait for ever once the last worker has gone."""
-    while True:
-        with suppress(TimeoutError):
-            future.exception(timeout=1)
-            if future.done():
-                break
-        _wait_for_worker(client, address)
-    return future.result()
 
 
 def _wait_for_worker(client: Any, address: str) -> None:
