@@ -9,9 +9,11 @@ digit-strokes.csv.
 import argparse
 import csv
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from benchmarks.keyframe_speed import one_core
@@ -23,6 +25,8 @@ from handcue.tracking import Track
 from handcue.tracking.superpixel import Recoveries, track_superpixels
 from handcue.video import read_frames
 from handcue.video.dataset import read_dataset
+
+Staged = tuple[list[np.ndarray], np.ndarray]  # frames, and the true centre in each
 
 NEAR = 20  # pixels
 PROTOCOLS = {
@@ -99,46 +103,72 @@ def strokes(data: Path, options: argparse.Namespace) -> None:
     print_accuracies(examples, ("people",))
 
 
+def stalled(pictures: list[np.ndarray], path: np.ndarray) -> Staged:
+    """The middle third of the frames is cut, so that the hand jumps."""
+    kept = np.setdiff1d(np.arange(len(path)), np.arange(len(path) // 3, 2 * len(path) // 3))
+    return [pictures[i] for i in kept], path[kept]
+
+
+def decoyed(pictures: list[np.ndarray], path: np.ndarray) -> Staged:
+    """As `stalled`, and the jump reveals a plain disc in the colour of the palm, as it might a face."""
+    last = len(path) // 3 - 1
+    pictures, path = stalled(pictures, path)
+    colour = np.median(cv2.getRectSubPix(pictures[last], (13, 13), path[last].tolist()), (0, 1))
+    rows, columns = np.ogrid[: pictures[0].shape[0], : pictures[0].shape[1]]
+
+    def around(centre: np.ndarray, radius: float) -> np.ndarray:
+        return np.hypot(columns - centre[0], rows - centre[1]) < radius
+
+    for i in range(last + 1, len(path)):
+        pictures[i] = pictures[i].copy()
+        pictures[i][around(path[last], NEAR) & ~around(path[i], 1.5 * NEAR)] = colour
+    return pictures, path
+
+
+def cropped(pictures: list[np.ndarray], path: np.ndarray) -> Staged:
+    """The bottom of the picture is cut off, so that the hand leaves. NaN marks it as well outside."""
+    height = int(path[:, 1].min() + 0.5 * np.ptp(path[:, 1])) // 2 * 2
+    outside = path[:, 1:] > height + NEAR
+    return [picture[:height].copy() for picture in pictures], np.where(outside, np.nan, path)
+
+
 def recoveries(data: Path, options: argparse.Namespace) -> None:
-    """Share of frames within NEAR. One run of vot-hand is much luck, so it is also run from other starts."""
+    """Per cent of frames that are right: within NEAR, or without a box when the hand is outside.
+
+    One run of vot-hand is much luck, so it is also run from other starts, forwards and backwards.
+    """
     frames, boxes = read_vot(data)
     order = np.arange(len(frames))
     starts = [order[start:] for start in (0, 60, 120)] + [order[start::-1] for start in (266, 206, 146)]
     digits = list(true_paths(data, "airdigits-easy").items())[:: options.every]
 
-    def on_vot(runs: list[np.ndarray], switches: Recoveries) -> float:
-        tracks = [track_superpixels([frames[i] for i in run], boxes[run[0]], 30, switches) for run in runs]
-        return near(np.concatenate([t.centres for t in tracks]), centres(boxes[np.concatenate(runs)])).mean()
+    def on_vot(run: np.ndarray, switches: Recoveries) -> np.ndarray:
+        track = track_superpixels([frames[i] for i in run], boxes[run[0]], recoveries=switches)
+        return near(track.centres, centres(boxes[run]))
 
-    def on_digits(switches: Recoveries, hide: bool) -> float:
-        hits = []
-        for clip, path in digits:
-            pictures = [frame.rgb() for frame in read_frames(clip)]
-            pictures, path, visible = obstructed(pictures, path) if hide else (pictures, path, slice(None))
-            hits.append(near(track_superpixels(pictures, recoveries=switches).centres, path)[visible])
-        return np.concatenate(hits).mean()
+    def on_digit(
+        clip: Path, path: np.ndarray, stage: Callable[..., Staged], switches: Recoveries
+    ) -> np.ndarray:
+        pictures, path = stage([frame.rgb() for frame in read_frames(clip)], path)
+        found = track_superpixels(pictures, recoveries=switches).centres
+        return near(found, path) | (np.isnan(found) & np.isnan(path))[:, 0]
 
-    print("| Switched off | vot-hand | vot-hand, 6 starts | at 10 fps | airdigits-easy | obstructed |")
-    print("|---" * 6 + "|")
-    variants = {"nothing": {}} | {field.name: {field.name: False} for field in fields(Recoveries)}
-    variants["all"] = {field.name: False for field in fields(Recoveries)}
-    for name, off in variants.items():
-        switches = Recoveries(**off)
-        shares = [on_vot(runs, switches) for runs in (starts[:1], starts, [run[::3] for run in starts])]
-        shares += [on_digits(switches, hide) for hide in (False, True)]
-        print(f"| {name} |", " | ".join(f"{100 * share:.1f}" for share in shares), "|", flush=True)
-
-
-def obstructed(
-    pictures: list[np.ndarray], path: np.ndarray
-) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
-    """The clip with the middle third of its frames cut, as when a stream stalls, and its right side cropped.
-
-    Also gives the true path, and the frames in which the hand is well inside the picture.
-    """
-    kept = np.setdiff1d(np.arange(len(path)), np.arange(len(path) // 3, 2 * len(path) // 3))
-    width = int(np.percentile(path[kept, 0], 90)) // 2 * 2 + 10
-    return [pictures[i][:, :width].copy() for i in kept], path[kept], path[kept, 0] < width - NEAR
+    print("| Switched off | vot-hand | 6 starts | every 3rd frame | stalled | decoyed | cropped |")
+    print("|---" * 7 + "|")
+    names = [field.name for field in fields(Recoveries)]
+    for title, off in ({"nothing": []} | {name: [name] for name in names} | {"all": names}).items():
+        switches = Recoveries(**dict.fromkeys(off, False))
+        whole = [on_vot(run, switches) for run in starts]
+        columns = [whole[:1], whole, [on_vot(run[::3], switches) for run in starts]]
+        columns += [
+            [on_digit(*digit, stage, switches) for digit in digits] for stage in (stalled, decoyed, cropped)
+        ]
+        print(
+            f"| {title} |",
+            " | ".join(f"{100 * np.concatenate(c).mean():.1f}" for c in columns),
+            "|",
+            flush=True,
+        )
 
 
 EXPERIMENTS = {"tracking": tracking, "strokes": strokes, "recoveries": recoveries}
@@ -149,7 +179,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("--only", nargs="+", choices=EXPERIMENTS, default=list(EXPERIMENTS))
     parser.add_argument("--sets", nargs="+", choices=PROTOCOLS, default=list(PROTOCOLS), help="for tracking")
-    parser.add_argument("--every", type=int, default=13, help="recoveries use every Nth airdigits clip")
+    parser.add_argument("--every", type=int, default=23, help="recoveries use every Nth airdigits clip")
     options = parser.parse_args()
     with one_core():
         for name in options.only:

@@ -34,8 +34,8 @@ def spread_corners(grey: Array, cell: int = 20) -> Array:
     half = cell // 2
     strength = cv2.cornerMinEigenVal(resize(grey, (grey.shape[1] // 2, grey.shape[0] // 2)), 3)
     rows, columns = strength.shape[0] // half, strength.shape[1] // half
-    cells = strength[: rows * half, : columns * half].reshape(rows, half, columns, half).swapaxes(1, 2)
-    cells = cells.reshape(rows, columns, half * half)
+    blocks = strength[: rows * half, : columns * half].reshape(rows, half, columns, half).swapaxes(1, 2)
+    cells = blocks.reshape(rows, columns, half * half)
     row, column = np.nonzero(cells.max(2) > 4e-5)
     down, across = np.divmod(cells.argmax(2)[row, column], half)
     return 2 * np.stack([column * half + across, row * half + down], 1).astype(np.float32)

@@ -18,7 +18,9 @@ GONE = 0.3  # a lower one is no hand at all
 PATIENCE = 0.5  # seconds for which a hidden hand keeps its box
 FAIR_MATCH = 0.3  # of a template
 JUMP_COST = 0.04  # of a template match, per box size
-TRAVELLING = 0.04  # box sizes a frame
+INERTIA = 0.7  # how much of its velocity a hand is expected to keep
+LEAST_HASTE = 0.4  # a hand at rest may set off at any moment
+TRAVELLING, FAST = 0.04, 0.1  # box sizes a frame
 CLEAR_LEAD = 0.1  # by which a rival must outmatch a still box
 LOOK_BACK = 12  # L
 STILL = 0.1  # box sizes: the spread of positions that raises the suspicion of background confusion
@@ -45,7 +47,10 @@ class Step:
 
 
 class Follower:
-    """Pictures may come in either order of time. `steps` holds the latest; a recovery may revise them."""
+    """Pictures may come in either order of time. `steps` holds the latest; a recovery may revise them.
+
+    `limb` masks hand and forearm in the first picture and `empty` is its scenery, where those are known.
+    """
 
     def __init__(
         self,
@@ -79,8 +84,8 @@ class Follower:
         return self.steps[-1]
 
     def _follow(self, picture: Picture, foreground: Array) -> Step:
-        expected = np.clip(self._box.centre + 0.7 * self._velocity, 0, np.array(picture.size) - 1)
-        haste = min(1.0, 0.4 + float(np.hypot(*(self._velocity / self._box.size))) / 0.1)
+        expected = np.clip(self._box.centre + INERTIA * self._velocity, 0, np.array(picture.size) - 1)
+        haste = min(1.0, LEAST_HASTE + float(np.hypot(*(self._velocity / self._box.size))) / FAST)
         found = self._model.locate(
             Region(picture, Box(expected, self._box.size)), foreground, self._box, haste
         )
@@ -157,6 +162,7 @@ class Follower:
         self._box, self._velocity = findings[-1].box, np.zeros(2)
 
     def _rival_path(self) -> list[Box] | None:
+        """A box for each of `steps`, traced back from the best match outside the suspect box."""
         path: list[Box] = []
         leads = []
         for step in reversed(self.steps):

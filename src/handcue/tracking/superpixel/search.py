@@ -25,7 +25,8 @@ class Search:
         skin = model.appearance.skin_mask(colours)
         moving_skin = skin * cv2.resize(foreground, (width, height)).mean(2)
         self._candidates = is_candidate(skin, moving_skin, SMALL_HAND)
-        padded = cv2.copyMakeBorder(colours, *[SMALL_HAND // 2] * 4, cv2.BORDER_REPLICATE)
+        margin = SMALL_HAND // 2
+        padded = cv2.copyMakeBorder(colours, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
         self._similarity = np.max([template.halved.similarity(padded) for template in model.bank], 0)
         # Less the surroundings, so that the end of an arm beats its middle.
         stands_out = box_means(moving_skin, SMALL_HAND) - box_means(moving_skin, 2 * SMALL_HAND + 1)
