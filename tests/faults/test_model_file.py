@@ -88,6 +88,18 @@ def test_a_newer_format_asks_for_an_upgrade(compression, output):
         handcue.load(output)
 
 
+def test_examples_of_another_observer_serve_if_they_can(good_model, output):
+    header, arrays = opened(good_model)
+    header["observer"] -= 1
+    output.write_bytes(packed(header, arrays))
+    assert handcue.load(output).model.gestures == ["left", "right", "up"]
+    output.write_bytes(
+        packed(header, {name: array for name, array in arrays.items() if "/hand." not in name})
+    )
+    with pytest.raises(ModelError, match="analysed clips differently: train again"):
+        handcue.load(output)
+
+
 def test_the_size_limit_holds_both_ways(taught, good_model, output, monkeypatch):
     monkeypatch.setattr(model_file, "LARGEST_BYTES", 1000)
     with pytest.raises(ModelError, match="over the limit"):

@@ -15,6 +15,8 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from handcue.errors import ClipError, HandcueError
 from handcue.recognizer import worker
 from handcue.recognizer.ordering import started_ahead
@@ -48,8 +50,9 @@ def map_on_cores(
 
     threads = ThreadPoolExecutor(count, "handcue worker")
     try:
-        for future in started_ahead(lambda clip: threads.submit(run, clip), clips, _AHEAD * count):
-            yield future.result()
+        with threadpool_limits(1):  # for what the caller computes between results
+            for future in started_ahead(lambda clip: threads.submit(run, clip), clips, _AHEAD * count):
+                yield future.result()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         for each in workers:

@@ -134,8 +134,16 @@ def _read(file: BinaryIO) -> Model:
     recipe = make_recipe(header["method"], header["options"])
     examples = _examples(header["examples"], _under("values/", arrays), _under("shapes/", arrays))
     checks.check_examples(examples)
-    model = _fitted(recipe, examples, header, arrays) if header["fit"] == FIT else _refitted(recipe, examples)
-    checks.check_fit(model)
+    try:
+        is_current = header["fit"] == FIT
+        model = _fitted(recipe, examples, header, arrays) if is_current else _refitted(recipe, examples)
+        checks.check_fit(model)
+    except (KeyError, ValueError) as error:
+        if header["observer"] == recipe.observer_version:
+            raise
+        raise ModelError(
+            "its examples are from a handcue that analysed clips differently: train again"
+        ) from error
     return model
 
 
