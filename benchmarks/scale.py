@@ -16,14 +16,15 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import handcue
+from benchmarks.common import examples_of, percent, print_table
 from handcue.arrays import Arrays
 from handcue.demo import render_gesture, render_stream, render_stroke
 from handcue.evaluation.run import evaluate, plan
 from handcue.recognizer.cache import Cache
-from handcue.recognizer.model import Example
 from handcue.recognizer.recipes import make_recipe
 from handcue.video import DEFAULT_FPS, fingerprint, write_video
-from handcue.video.dataset import read_dataset
+
+Row = dict[str, object]
 
 AUTO = make_recipe("auto")
 # 24 ways through three corners of a square, and one through all four.
@@ -80,20 +81,19 @@ def cached_clips(folder: Path, count: int, takes: list[list[Arrays]], video: byt
         cache.put(cache.key(fingerprint(path), AUTO, DEFAULT_FPS), observation)
 
 
-def fit(scratch: Path, options: argparse.Namespace) -> None:
+def fit(scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
     """`train` on cached clips of 25 gestures, at a tenth of the size and in full."""
     rendered = [
         [AUTO.observe(render_stroke(stroke, 100 * take + number), 30) for take in range(RENDERED_TAKES + 1)]
         for number, stroke in enumerate(STROKES)
     ]
     write_video(scratch / "clip.mp4", render_stroke(CORNERS, 0))
-    print("| Cached clips | train, s | Peak MB | Model MB | Load, s | Classify, ms | Unseen renders right |")
     for count in (options.clips // 10, options.clips):
         cached_clips(scratch / str(count), count, rendered, (scratch / "clip.mp4").read_bytes())
-        time_training(scratch / str(count), [takes[-1] for takes in rendered])
+        yield time_training(scratch / str(count), [takes[-1] for takes in rendered])
 
 
-def time_training(folder: Path, unseen: list[Arrays]) -> None:
+def time_training(folder: Path, unseen: list[Arrays]) -> Row:
     path = folder / "model.handcue"
     seconds, peak = run("train", folder / "clips", "-o", path, cache=folder)
     handcue.load()  # so that imports do not count as loading
@@ -104,23 +104,27 @@ def time_training(folder: Path, unseen: list[Arrays]) -> None:
         start = time.perf_counter()
         right += model.predict([observation])[0].best == f"stroke{number}"
         delays.append(1000 * (time.perf_counter() - start))
-    print(
-        f"| {len(model.examples)} | {seconds:.1f} | {peak:.0f} | {path.stat().st_size / 1e6:.0f} "
-        f"| {loading:.2f} | {np.median(delays):.1f} (slowest {max(delays):.1f}) | {right} of {len(unseen)} |"
-    )
+    return {
+        "Cached clips": len(model.examples),
+        "train, s": f"{seconds:.1f}",
+        "Peak MB": round(peak),
+        "Model MB": round(path.stat().st_size / 1e6),
+        "Load, s": f"{loading:.2f}",
+        "Classify, median ms": f"{np.median(delays):.1f}",
+        "Unseen renders right": f"{right} of {len(unseen)}",
+    }
 
 
-def length(scratch: Path, options: argparse.Namespace) -> None:
+def length(scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
     """`predict` with the built-in gestures on a recording, and on the same played ten times."""
     frames = list(render_stream(SWIPES, 0).frames())
-    print("| Video, s | predict, s | Peak MB |")
     for count in (len(frames), 10 * len(frames)):
         write_video(scratch / "long.mp4", islice(cycle(frames), count))
         seconds, peak = run("predict", scratch / "long.mp4", cache=scratch)
-        print(f"| {count / DEFAULT_FPS:.0f} | {seconds:.2f} | {peak:.0f} |")
+        yield {"Video, s": round(count / DEFAULT_FPS), "predict, s": f"{seconds:.2f}", "Peak MB": round(peak)}
 
 
-def cores(scratch: Path, options: argparse.Namespace) -> None:
+def cores(scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
     """`train` from an empty cache on one core, on two, and on two Dask workers; then from a full cache."""
     from distributed import LocalCluster
 
@@ -146,33 +150,25 @@ def cores(scratch: Path, options: argparse.Namespace) -> None:
         env={"HANDCUE_CACHE": str(scratch / "workers")},
     ) as cluster:
         remote = train("unused", "--cluster", cluster.scheduler_address)
-    print(f"| {len(read_dataset(scratch / 'clips'))} clips | train, s | Speed-up |")
-    for name, seconds in {
-        "One core": one,
-        "Two cores": two,
-        "Two Dask workers": remote,
-        "Cached": again,
-    }.items():
-        print(f"| {name} | {seconds:.1f} | {one / seconds:.2f} |")
+    runs = {"One core": one, "Two cores": two, "Two Dask workers": remote, "Cached": again}
+    for name, seconds in runs.items():
+        yield {"Run": name, "train, s": f"{seconds:.1f}", "Speed-up": f"{one / seconds:.2f}"}
 
 
-def accuracy(scratch: Path, options: argparse.Namespace) -> None:
+def accuracy(scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
     """Unseen people, with every training clip a prototype and with half of them."""
-    print("| Set | Prototypes | Exact, % | Large-set path, % | Right answers kept, % |")
-    for name, examples in _observed_sets(options):
+    for name in options.sets:
+        examples = examples_of(name)
         splits = plan("people", [str(each.label) for each in examples], [each.person for each in examples])
         half = min(len(train) for train, _ in splits) // 2
         exact, large = (evaluate(AUTO, examples, "people", most_prototypes=n) for n in (len(examples), half))
-        print(
-            f"| {name} | {half} | {100 * exact.accuracy:.1f} | {100 * large.accuracy:.1f} "
-            f"| {100 * (exact.kept or 0):.1f} / {100 * (large.kept or 0):.1f} |"
-        )
-
-
-def _observed_sets(options: argparse.Namespace) -> Iterator[tuple[str, list[Example]]]:
-    for name in options.sets:
-        results = handcue.Recognizer(n_jobs=options.jobs).observe(read_dataset(options.data / name))
-        yield name, [result for result in results if isinstance(result, Example)]
+        yield {
+            "Set": name,
+            "Prototypes": half,
+            "Exact, %": percent(exact.accuracy),
+            "Large-set path, %": percent(large.accuracy),
+            "Right answers kept, %": f"{percent(exact.kept)} / {percent(large.kept)}",
+        }
 
 
 PARTS = {part.__name__: part for part in (fit, length, cores, accuracy)}
@@ -182,19 +178,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; all by default")
     parser.add_argument("--clips", type=int, default=20_000, help="for fit")
-    parser.add_argument("--videos", type=int, default=144, help="for cores")
-    parser.add_argument(
-        "--data", type=Path, default=Path(os.environ.get("HANDCUE_DATA", "../shared"), "data")
-    )
+    parser.add_argument("--videos", type=int, default=96, help="for cores")
     parser.add_argument("--sets", nargs="+", default=SETS, help="for accuracy")
-    parser.add_argument("--jobs", type=int, default=-1, help="for accuracy")
     options = parser.parse_args()
     if unknown := set(options.parts) - PARTS.keys():
         parser.error(f"unknown part {unknown.pop()}")
     for name in options.parts or PARTS:
         print(f"\n{name}: {PARTS[name].__doc__}", flush=True)
         with TemporaryDirectory() as scratch:
-            PARTS[name](Path(scratch), options)
+            rows = list(PARTS[name](Path(scratch), options))
+        print_table(list(rows[0]), (list(row.values()) for row in rows))
 
 
 if __name__ == "__main__":
