@@ -1,3 +1,4 @@
+import base64
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -30,9 +31,21 @@ def open_page(browser, problems, **options):
 
 
 def add_gesture(page, name):
-    page.get_by_label("Name of a new gesture").fill(name)
-    page.keyboard.press("Enter")
+    field = page.get_by_label("Name of a new gesture")
+    field.fill(name)
+    field.press("Enter")
     return page.get_by_role("article", name=name)
+
+
+def drop(card, path):
+    card.evaluate(
+        """(card, [name, content]) => {
+          const dataTransfer = new DataTransfer();
+          dataTransfer.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt())], name));
+          card.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+        }""",
+        [path.name, base64.b64encode(path.read_bytes()).decode()],
+    )
 
 
 def test_teach_by_camera_recognise_and_restart(tmp_path):
@@ -86,7 +99,8 @@ def test_teach_from_files_on_a_phone_without_a_camera(tmp_path, videos):
             add_gesture(page, "a/b")
             expect(page.locator(".toast.error")).to_contain_text("no slashes")
             card = add_gesture(page, "left")
-            card.locator("[type=file]").set_input_files([videos / "left0.mp4", videos / "room.mp4"])
+            card.locator("[type=file]").set_input_files(videos / "left0.mp4")
+            drop(card, videos / "room.mp4")
             expect(card.locator(".doubtful")).to_have_count(1)
 
             card.get_by_role("button", name="Play left0.mp4").click()

@@ -20,7 +20,7 @@ from handcue.files import write_atomically
 from handcue.ui.access import Guard
 from handcue.ui.library import NotFoundError, Take
 from handcue.ui.sockets import send_states, watch_camera
-from handcue.ui.state import MODEL_FILE, UPLOAD_MEGABYTES, describe_state
+from handcue.ui.state import MODEL_FILE, UPLOAD_MEGABYTES, state_as_json
 from handcue.ui.studio import Studio
 
 Json = dict[str, Any]
@@ -54,8 +54,8 @@ def _reading(studio: Studio) -> APIRouter:
     router, library = APIRouter(), studio.library
 
     @router.get("/state")
-    def state() -> Json:
-        return describe_state(studio)
+    def state() -> Response:
+        return Response(state_as_json(studio), media_type="application/json")
 
     @router.get("/takes/{take}/strip")
     def strip(take: str, mirror: bool = False) -> Response:

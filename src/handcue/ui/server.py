@@ -7,8 +7,8 @@ import socket
 import ssl
 from pathlib import Path
 
-import cv2
 import uvicorn
+from threadpoolctl import threadpool_limits
 
 from handcue.errors import HandcueError
 from handcue.ui.access import is_loopback
@@ -60,8 +60,9 @@ class Server:
 
     def run(self) -> None:
         """Serve until interrupted."""
-        cv2.setNumThreads(1)  # the pictures are small, and the browser needs the other cores
-        uvicorn.Server(self._config).run([self._socket])
+        # The matrices are small: more threads would only spin, on cores that the browser needs.
+        with threadpool_limits(1):
+            uvicorn.Server(self._config).run([self._socket])
 
 
 def _check_certificate(certificate: Path | None, key: Path | None) -> None:

@@ -1,8 +1,9 @@
 """The two WebSockets: the state as it changes, and the live camera."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
+from typing import Any
 
 import anyio
 from fastapi import WebSocket, WebSocketDisconnect
@@ -10,7 +11,7 @@ from fastapi import WebSocket, WebSocketDisconnect
 import handcue
 from handcue.errors import HandcueError
 from handcue.ui.live import Shot, Watcher
-from handcue.ui.state import describe_state
+from handcue.ui.state import state_as_json
 from handcue.ui.studio import Studio
 
 
@@ -20,9 +21,9 @@ async def send_states(socket: WebSocket, studio: Studio) -> None:
         async with _changes(studio) as changed:
             while True:
                 changed.clear()
-                state = await asyncio.to_thread(describe_state, studio)
+                state = await asyncio.to_thread(state_as_json, studio)
                 if state != last:
-                    await socket.send_json(last := state)
+                    await socket.send_text(last := state)
                 await changed.wait()
 
     async def wait_for_close() -> None:
@@ -75,7 +76,7 @@ async def _receive(socket: WebSocket) -> bytes:
     return message.get("bytes") or b""
 
 
-async def _converse(socket: WebSocket, *jobs: Callable[[], Awaitable[None]]) -> None:
+async def _converse(socket: WebSocket, *jobs: Callable[[], Coroutine[Any, Any, None]]) -> None:
     """Run the jobs until the page leaves or one of them fails."""
     await socket.accept()
     try:

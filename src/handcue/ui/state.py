@@ -1,5 +1,6 @@
 """Everything that the page shows about the folder and the model, as JSON."""
 
+import json
 import os
 import shlex
 import subprocess
@@ -26,7 +27,12 @@ with open_source("0") as camera:
             print(event.label, event.confidence)"""
 
 
-def describe_state(studio: Studio) -> dict[str, Any]:
+def state_as_json(studio: Studio) -> str:
+    """In ASCII, since a file's name need not be valid Unicode."""
+    return json.dumps(_state(studio))
+
+
+def _state(studio: Studio) -> dict[str, Any]:
     library, learner = studio.library, studio.learner
     gestures, lesson, seen = library.gestures(), learner.lesson, learner.seen
     doubts = {lesson.learnt[i]: why for i, why in lesson.review.doubts.items()} if lesson.review else {}

@@ -63,7 +63,7 @@ export class Gestures {
     }
     part(".record").onclick = reporting(() => this.#record(name, part(".record")));
     part(".delete").onclick = reporting(() => {
-      byId("new-name").focus({ preventScroll: true });
+      byId("add-gesture").querySelector("button").focus({ preventScroll: true });
       return deleteWithUndo("gestures", { name }, `Deleted ${name}.`);
     });
     this.#offerRenaming(name, part("h3"), part(".rename"), part(".start-rename"));
@@ -89,7 +89,7 @@ export class Gestures {
   }
 
   async #record(name, button) {
-    const finished = recordTakes(this.#camera.stream, name, (file) => this.#uploads.add(name, file));
+    const finished = recordTakes(this.#camera.stream, name, (file) => this.#uploads.add(name, file, true));
     this.#onChange();
     await finished.finally(this.#onChange);
     button.focus();

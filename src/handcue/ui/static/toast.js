@@ -5,7 +5,7 @@ import { byId, fromTemplate } from "./dom.js";
 const MOST = 3;
 const MILLISECONDS = 10_000;
 
-export function toast(text, { action, onAction, error = false } = {}) {
+export function toast(text, { action, onAction, error = false, lasting = false } = {}) {
   const element = fromTemplate("toast-template");
   const [message, act, dismiss] = element.children;
   message.textContent = text;
@@ -18,10 +18,11 @@ export function toast(text, { action, onAction, error = false } = {}) {
   });
   dismiss.onclick = () => element.remove();
   const expire = () => (element.matches(":hover") ? setTimeout(expire, 1000) : element.remove());
-  setTimeout(expire, MILLISECONDS);
-  const toasts = byId("toasts");
-  toasts.append(element);
-  if (toasts.children.length > MOST) toasts.firstElementChild.remove();
+  if (!lasting) setTimeout(expire, MILLISECONDS);
+  element.classList.toggle("passing", !lasting);
+  byId("toasts").append(element);
+  const passing = byId("toasts").querySelectorAll(".passing");
+  if (passing.length > MOST) passing[0].remove();
   return element;
 }
 

@@ -6,7 +6,7 @@ import { toast } from "./toast.js";
 const RETRY_MILLISECONDS = 1000;
 
 export class Uploads {
-  /** `{key, gesture, file}` of each unconfirmed take, oldest first. */
+  /** `{key, gesture, file, recorded}` of each unconfirmed take, oldest first. */
   pending = [];
   #count = 0;
   #onChange;
@@ -16,14 +16,15 @@ export class Uploads {
     addEventListener("beforeunload", (event) => this.pending.length && event.preventDefault());
   }
 
-  add(gesture, file) {
-    if (this.pending.push({ key: `upload ${this.#count++}`, gesture, file }) === 1) this.#drain();
+  /** A `recorded` take exists nowhere else, so even a refusal does not drop it. */
+  add(gesture, file, recorded = false) {
+    if (this.pending.push({ key: `upload ${this.#count++}`, gesture, file, recorded }) === 1) this.#drain();
     this.#onChange();
   }
 
   async #drain() {
     while (this.pending.length) {
-      const { gesture, file } = this.pending[0];
+      const { gesture, file, recorded } = this.pending[0];
       try {
         // Fetch reports a folder or a vanished file as a network failure, which would be retried for ever.
         const body = await file.arrayBuffer().catch(() => {
@@ -35,7 +36,8 @@ export class Uploads {
           await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
           continue;
         }
-        toast(error.message, { error: true, action: "Retry", onAction: () => this.add(gesture, file) });
+        const retry = { action: "Retry", onAction: () => this.add(gesture, file, true), lasting: true };
+        toast(error.message, { error: true, ...(recorded && retry) });
       }
       this.pending.shift();
       this.#onChange();
