@@ -14,17 +14,18 @@ FADE = 9  # frames
 
 
 class JoinedStream:
-    """`truth` and `seconds` are complete once `frames` has run to its end."""
+    """`truth`, `starts` and `seconds` are complete once `frames` has run to its end."""
 
     def __init__(self, clips: Sequence[LabelledClip], seed: int = 0) -> None:
         self.clips = [clips[i] for i in np.random.default_rng(seed).permutation(len(clips))]
         sizes = Counter(next(read_frames(each.clip)).size_within(None) for each in clips)
         self.size = sizes.most_common(1)[0][0]
         self.truth: list[Interval] = []
+        self.starts: list[float] = []  # of each clip
         self.seconds = 0.0
 
     def frames(self) -> Iterator[np.ndarray]:
-        self.truth, shown, tail = [], 0, []
+        self.truth, self.starts, shown, tail = [], [], 0, []
         for each in self.clips:
             pictures = list(self._pictures(each))
             fade = min(len(tail), len(pictures) // 2)
@@ -33,6 +34,7 @@ class JoinedStream:
             for i, old in enumerate(tail[len(tail) - fade :]):
                 share = (i + 1) / (fade + 1)
                 pictures[i] = cv2.addWeighted(old, 1 - share, pictures[i], share, 0)
+            self.starts.append(shown / FPS)
             if each.label != NONE:
                 self.truth.append(Interval(each.label, shown / FPS, (shown + len(pictures)) / FPS))
             tail = pictures[-FADE:]

@@ -35,6 +35,7 @@ def _observation(stroke: Array, pace: float) -> Arrays:
         "hand.time": times,
         "hand.identity": np.zeros(len(times), np.int32),
         "hand.points": np.repeat(path[:, None] * _HAND, 21, axis=1).astype(np.float16),
+        "hand.lost": np.zeros(len(times), bool),
         "hand.size": np.full(len(times), _HAND, np.float16),
     }
     one_reading = {

@@ -33,9 +33,9 @@ Mirror = Annotated[
 ]
 
 Appearance = Annotated[
-    str | None, typer.Option(help="keyframe-fusion: surf, gist, rootsift, hsv, hog, lbp or clbp.")
+    str | None, typer.Option(help="keyframe-fusion: surf, gist, rootsift, hsv, hog, lbp, clbp or none.")
 ]
-Motion = Annotated[str | None, typer.Option(help="keyframe-fusion: sift3d, lbp-top or vlbp.")]
+Motion = Annotated[str | None, typer.Option(help="keyframe-fusion: sift3d, lbp-top, vlbp or none.")]
 KeyFrames = Annotated[
     int | None, typer.Option("-n", "--key-frames", help="keyframe-fusion: N, 5 by default.")
 ]

@@ -1,23 +1,33 @@
-"""Which of the stretches that end now look like a whole gesture, or like the beginning of one."""
+"""A model's thresholds for a stream, and the whole gestures that they let through."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.cues.auto.timeline import Timeline
+from handcue.cues.auto.timeline import RATE, Timeline, smooth
 from handcue.cues.auto.windows import Windows
-from handcue.learning.classifier import distances_between
+from handcue.learning.classifier import Descriptions
 from handcue.recognizer.model import Model
 from handcue.spotting.activity import Activity
-from handcue.spotting.habits import Habits, describe
+from handcue.spotting.habits import Habits
 
-P = dict(R=0.95, S=0.5, ratio=1.25, fast=0.4, slow=2.4, eff=0.4, hold=0.25, grow=0.9, ep=0.5, qs=1)
+_SHORTEST, _LONGEST = 0.4, 12.0  # seconds of video in a window
+_LENGTH_STEP = 1.3
+_LEAST_HOLD = 0.3  # seconds; fingers pass through other poses more quickly
+_PACES = (0.45, 2.4)  # times the taught duration
+_LEAST_EFFORT = 0.4  # of the taught
+_SLIGHT = 0.7  # of the taught effort or duration
+_DRAWING_LEEWAY = 0.5  # how far a finger may be from how it was taught, where 1 is folded for raised
+POSE_LEEWAY = 0.3
+_CHANCE_QUALITY = 0.4  # a short or straight move is easily made by accident, so it must match this well
 
 
 @dataclass(frozen=True)
 class Match:
     gesture: int
+    anchor: float  # where its window starts
     start: float
     end: float
     quality: float  # above 0
@@ -26,82 +36,97 @@ class Match:
     shift: Array
     shape: Array
     is_pose: bool
+    is_slight: bool  # smaller or quicker than it was taught
 
     @property
     def merit(self) -> float:
         """Of two readings of one movement, the one that explains more of it wins."""
-        return self.quality * (self.effort + 0.5) ** P["ep"]
+        return self.quality * (self.effort + 0.5) ** 0.5
+
+    @property
+    def is_straight(self) -> bool:
+        return not self.is_pose and bool(np.hypot(*self.shift) > 0.7 * self.effort)
 
 
 class Matcher:
     def __init__(self, model: Model, sensitivity: float) -> None:
         self.model = model
         self.habits = Habits.of(model)
-        leeway = sensitivity - 0.5
-        self._most_strangeness = model.classifier.rejection.limit * (P["R"] + 0.5 * leeway)
-        self._least_score = P["S"] - 0.5 * leeway
-        shortest = max(0.25, P["fast"] * self.habits.shortest.min())
-        self.longest = float(np.clip(2.2 * self.habits.longest.max(), 2.5, 12))
-        self._lengths = shortest * P["ratio"] ** np.arange(
-            np.log(self.longest / shortest) / np.log(P["ratio"]) + 1
-        )
+        leeway = (sensitivity - 0.5) / 2
+        self.most_strangeness = model.classifier.rejection.limit * (0.97 + leeway)
+        # A held pose scores lower than its examples, which also show the hand coming and going.
+        self._least_scores = np.where(self.habits.is_pose, 0.4, 0.5) - leeway
+        self.longest = float(np.clip(2.2 * self.habits.longest.max(), 2.5, _LONGEST))
+        bands = int(np.log(self.longest / _SHORTEST) / np.log(_LENGTH_STEP)) + 2
+        self._reaches = (np.geomspace(self.longest, _SHORTEST, bands) * RATE).astype(int)  # ticks back
 
-    def windows(self, timeline: Timeline, since: float) -> Windows:
-        now = timeline.times[-1]
-        starts = np.unique(np.maximum(now - self._lengths, max(since, timeline.times[0])))
-        return Windows(timeline, starts, np.full(len(starts), now))
+    def windows(self, timeline: Timeline, since: float, anchors: list[float]) -> Windows:
+        """Stretches that end now, from `anchors` and from the calmest moment in each band of lengths."""
+        times = timeline.times
+        first = min(np.searchsorted(times, since), len(times) - 1)
+        edges = np.unique(np.maximum(len(times) - self._reaches, first))
+        busy = smooth(timeline.effort[:, None], 1.5)[:, 0]
+        ticks = [high - 1 - busy[low:high][::-1].argmin() for low, high in pairwise(edges)]
+        starts = np.union1d(times[ticks or [first]], [anchor for anchor in anchors if anchor >= times[0]])
+        return Windows(timeline, starts, np.full(len(starts), times[-1]))
 
-    def matches(self, windows: Windows) -> list[Match]:
-        habits, model = self.habits, self.model
-        verdicts = model.classifier.judge(describe(model, windows))
-        shares, familiarity = model.rate(verdicts)
+    def matches(self, windows: Windows, described: Descriptions) -> list[Match]:
+        habits = self.habits
+        verdicts = self.model.classifier.judge(described)
+        best = verdicts.scores.argmax(axis=1)
+        rows = np.flatnonzero(best < len(habits.is_pose))  # the class after the gestures is `none`
+        clearness = verdicts.scores[rows, best[rows]] - self._least_scores[best[rows]]
+        likeness = 1 - verdicts.strangeness[rows, best[rows]] / self.most_strangeness
+        likely = (clearness > 0) & (likeness > 0)
+        if not likely.any():
+            return []
+        shares, familiarity = self.model.rate(verdicts)
         activity = Activity.of(windows)
         found = []
-        for w, gesture in enumerate(verdicts.scores.argmax(axis=1).tolist()):
-            if gesture >= len(habits.is_pose) or (habits.needs_hand[gesture] and not windows.has_hand[w]):
-                continue
-            clearness = verdicts.scores[w, gesture] - self._least_score
-            likeness = 1 - verdicts.strangeness[w, gesture] / self._most_strangeness
-            if clearness <= 0 or likeness <= 0:
+        for w, quality in zip(rows[likely], (np.minimum(clearness, 0.5) + likeness)[likely], strict=True):
+            gesture = int(best[w])
+            if not (
+                self._has_the_hand(windows, activity, w, gesture) and self._has_the_pace(activity, w, gesture)
+            ):
                 continue
             is_pose = bool(habits.is_pose[gesture])
-            if is_pose:
-                start, end = activity.shown_from[w], activity.shown_until[w]
-                plausible = end - start >= P["hold"]
-            else:
-                start, end = activity.start[w], activity.end[w]
-                paced = (
-                    P["fast"] * habits.shortest[gesture] <= end - start <= P["slow"] * habits.longest[gesture]
-                )
-                plausible = paced and activity.effort[w] > P["eff"] * habits.least_effort[gesture]
-            if plausible:
-                confidence = float(shares[w, gesture] * familiarity[w, gesture])
-                found.append(
-                    Match(
-                        gesture,
-                        float(start),
-                        float(end),
-                        float(P["qs"] * min(clearness, 0.5) + likeness),
-                        confidence,
-                        float(activity.effort[w]),
-                        activity.shift[w],
-                        activity.shape[w],
-                        is_pose,
-                    )
-                )
+            small = activity.effort[w] < _SLIGHT * habits.least_effort[gesture]
+            quick = activity.pace[w] < _SLIGHT * habits.quickest[gesture]
+            match = Match(
+                gesture,
+                float(windows.starts[w]),
+                float((activity.shown_from if is_pose else activity.start)[w]),
+                float((activity.shown_until if is_pose else activity.end)[w]),
+                float(quality),
+                float(shares[w, gesture] * familiarity[w, gesture]),
+                float(activity.effort[w]),
+                activity.shift[w],
+                activity.shape[w],
+                is_pose,
+                is_slight=not is_pose and bool(small or quick),
+            )
+            if quality > _CHANCE_QUALITY or not (match.is_slight or match.is_straight):
+                found.append(match)
         return found
 
-    def could_grow(self, timeline: Timeline, match: Match, since: float) -> bool:
-        """Whether the match and what followed it look like the beginning of another, longer gesture."""
-        habits, classifier = self.habits, self.model.classifier
-        others = habits.beginning_of != match.gesture
-        if not others.any():
+    def _has_the_hand(self, windows: Windows, activity: Activity, w: int, gesture: int) -> bool:
+        """A gesture taught with a visible hand needs one, with its fingers about as they were."""
+        habits = self.habits
+        if not habits.needs_hand[gesture]:
+            return True
+        if not windows.with_hand[w].any():
             return False
-        starts = np.unique(
-            np.maximum(match.start - np.array([0.1, 0.5, 1, 1.7, 2.6, 4]), max(since, timeline.times[0]))
+        if habits.is_pose[gesture]:
+            return bool(habits.misfit(activity.shape[w])[gesture].max() < POSE_LEEWAY)
+        # A moving hand is often misread for a frame, so its usual shape may speak for it too.
+        misfit = np.minimum(habits.misfit(activity.shape[w]), habits.misfit(activity.usual_shape[w]))
+        return not habits.minds_fingers or bool(misfit[gesture].max() < _DRAWING_LEEWAY)
+
+    def _has_the_pace(self, activity: Activity, w: int, gesture: int) -> bool:
+        habits = self.habits
+        if habits.is_pose[gesture]:
+            return activity.shown_until[w] - activity.shown_from[w] >= _LEAST_HOLD
+        paced = (
+            _PACES[0] * habits.quickest[gesture] <= activity.pace[w] <= _PACES[1] * habits.slowest[gesture]
         )
-        windows = Windows(timeline, starts, np.full(len(starts), timeline.times[-1]))
-        distances = distances_between(classifier.cues, describe(self.model, windows), habits.beginnings)
-        return bool(
-            classifier.rejection.strangeness(distances)[:, others].min() < P["grow"] * self._most_strangeness
-        )
+        return paced and activity.effort[w] > _LEAST_EFFORT * habits.least_effort[gesture]

@@ -15,7 +15,8 @@ from handcue.spotting.event import Event
 from handcue.spotting.matcher import Matcher
 from handcue.video import Frame, as_frame, mirrored
 
-_DECISION_INTERVAL = 0.095  # seconds
+_DECISION_INTERVAL = 0.12  # seconds
+_CONTEXT = 2.0  # seconds kept from before the last event ended, to tell the gesturing hand
 _BREAK = 2.0  # seconds without a frame, after which the stream starts afresh
 
 
@@ -65,7 +66,7 @@ class Spotter:
         self._observer.push(mirrored(picture) if self.mirror else picture)
         if time - self._decided_at >= _DECISION_INTERVAL:
             self._decided_at = time
-            self._observer.forget(time - self._matcher.longest)
+            self._observer.forget(max(time - self._matcher.longest, self._arbiter.spent_until - _CONTEXT))
             events += self._arbiter.step(Timeline(self._observer.observation()))
         return events
 

@@ -1,7 +1,6 @@
 """What the default method's cues have in common."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
 
 import numpy as np
 

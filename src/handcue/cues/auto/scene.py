@@ -8,6 +8,10 @@ from handcue.cues.auto.timeline import nearest
 from handcue.cues.auto.windows import Windows, phases
 from handcue.observing.scene import CELLS, DIRECTIONS
 
+_THIRDS = np.maximum(
+    0, 1 - np.abs((np.arange(CELLS) + 0.5) * 3 / CELLS - 0.5 - np.arange(3)[:, None])
+).astype(np.float32)
+
 
 def motion(windows: Windows, count: int) -> Array:
     """(W, count, CELLS, CELLS, DIRECTIONS) flow in `count` phases, which follow the motion more than the clock."""
@@ -16,9 +20,9 @@ def motion(windows: Windows, count: int) -> Array:
     inside = windows.holds(seen["flow.time"])
     pace = inside * speed
     pace = 0.8 * _shares(pace) + 0.2 * _shares(inside)
-    grids = np.square(seen["flow.grid"].reshape(len(speed), CELLS * CELLS * DIRECTIONS), dtype=np.float32)
-    grids = _shares(grids) * seen["flow.amount"][:, None].astype(np.float32) ** 0.5
-    return (phases(pace, count) @ grids).reshape(len(windows), count, CELLS, CELLS, DIRECTIONS)
+    return (phases(pace, count) @ windows.timeline.flow).reshape(
+        len(windows), count, CELLS, CELLS, DIRECTIONS
+    )
 
 
 class Flow(WindowCue):
@@ -28,8 +32,7 @@ class Flow(WindowCue):
     spread = 0.4
 
     def measure(self, windows: Windows) -> Array:
-        thirds = np.maximum(0, 1 - np.abs((np.arange(CELLS) + 0.5) * 3 / CELLS - 0.5 - np.arange(3)[:, None]))
-        return _roots(np.einsum("ay,bx,wpyxd->wpabd", thirds, thirds, motion(windows, 3), optimize=True))
+        return _roots(_pool(motion(windows, 3), _THIRDS, _THIRDS))
 
 
 class LocalFlow(WindowCue):
@@ -42,15 +45,14 @@ class LocalFlow(WindowCue):
         flow = motion(windows, 4)
         energy = flow.sum(axis=(1, 4))
         rows, columns = _about_middle(energy.sum(axis=2)), _about_middle(energy.sum(axis=1))
-        by_row = rows[:, None] @ flow.reshape(len(windows), 4, CELLS, -1)
-        return _roots(columns[:, None, None] @ by_row.reshape(len(windows), 4, -1, CELLS, DIRECTIONS))
+        return _roots(_pool(flow, rows[:, None], columns[:, None, None]))
 
 
 class Appearance(WindowCue):
     """Histograms of gradients at five even times."""
 
     name = "appearance"
-    spread = 0.05
+    spread = 0.25
 
     def measure(self, windows: Windows) -> Array:
         seen = windows.timeline.observation
@@ -58,6 +60,12 @@ class Appearance(WindowCue):
         cells = np.square(seen["look.grid"][nearest(seen["look.time"], moments)], dtype=np.float32)
         contrast = cells.sum(axis=-1, keepdims=True)
         return _roots(cells / (contrast + 0.5 * contrast.mean(axis=(2, 3), keepdims=True) + 1e-6))
+
+
+def _pool(flow: Array, rows: Array, columns: Array) -> Array:
+    """Merge the cells of (W, phases, CELLS, CELLS, DIRECTIONS) into 3 by 3, given each cell's shares."""
+    by_row = rows @ flow.reshape(*flow.shape[:3], -1)
+    return columns @ by_row.reshape(*flow.shape[:2], 3, CELLS, DIRECTIONS)
 
 
 def _about_middle(energy: Array) -> Array:

@@ -1,12 +1,13 @@
 """An observation laid out on an even clock, ready to be cut into windows."""
 
+import math
 from functools import cached_property
 
 import cv2
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.cues.auto import fingers
+from handcue.cues.auto.fingers import COLUMNS, RAISED, describe_hands
 from handcue.cues.auto.strokes import steady
 from handcue.cues.cue import Observation
 from handcue.tracking.landmarks.geometry import INDEX_TIP, palm_centre
@@ -14,6 +15,9 @@ from handcue.tracking.landmarks.roles import LEAD, PARTNER, assign_roles
 
 _SLACK = 0.06  # hand sizes of tremor
 _USUAL_HAND = 0.12  # of the picture's longer side
+_STILL = 0.35  # hand sizes a second
+_FINGER_FLICKER = 0.25
+_RAISING_A_FINGER = 0.3  # counts as this many hand sizes of travel
 RATE = 20  # ticks a second
 _GAP = 0.25  # seconds between a hand's rows beyond which it was out of view
 
@@ -28,7 +32,7 @@ class Timeline:
         self.observation = observation
         ticks = len(self.times)
         self.present = np.zeros((2, ticks), np.float32)  # lead, partner
-        self.shapes = np.zeros((2, ticks, fingers.COLUMNS), np.float32)
+        self.shapes = np.zeros((2, ticks, COLUMNS), np.float32)
         self.palm = self.tip = np.zeros((ticks, 2))  # of the lead, in its own hand sizes
         self.nearness = np.zeros(ticks)  # the log of its size
         self.drift = self._follow_flow(observation)  # the path of the dominant motion, in usual hand sizes
@@ -41,24 +45,38 @@ class Timeline:
         return smooth(np.cumsum(moved, axis=0), 0.7) / _USUAL_HAND
 
     @cached_property
-    def stroke(self) -> Array:
-        """(T, 2) the path of a point between the palm and the index tip, without tremor."""
-        return steady((self.palm + self.tip) / 2, _SLACK)
+    def course(self) -> Array:
+        """(T, 2) the path of a point between palm and index tip, or of the dominant motion without a hand."""
+        seen = (self.present[0] > 0)[:, None]
+        moves = np.where(seen, steps(self.palm + self.tip) / 2, steps(self.drift))
+        return steady(np.cumsum(moves, axis=0), _SLACK)
 
     @cached_property
-    def course(self) -> Array:
-        """(T, 2) the stroke, carried on by the dominant motion while no hand is in view."""
-        seen = (self.present[0] > 0)[:, None]
-        return np.cumsum(np.where(seen, steps(self.stroke), steps(steady(self.drift, _SLACK))), axis=0)
+    def fingers(self) -> Array:
+        """(T, 6) how raised each finger is, and how far the thumb points down; summed over both hands."""
+        return (self.shapes[..., : RAISED.stop + 1] * self.present[..., None]).sum(axis=0)
+
+    @cached_property
+    def effort(self) -> Array:
+        """(T,) travel and change of shape, in hand sizes; zero where the hand is as good as still."""
+        reshaping = np.maximum(np.abs(steps(self.fingers[:, RAISED])) - _FINGER_FLICKER, 0).sum(axis=1)
+        amount = np.hypot(*steps(self.course).T) + _RAISING_A_FINGER * reshaping
+        return np.where(amount > _STILL / RATE, amount, 0)
+
+    @cached_property
+    def flow(self) -> Array:
+        """(rows, cells and directions) the logged flow. Strong steps count more, but not in proportion."""
+        grids = self.observation["flow.grid"]
+        grids = np.square(grids.reshape(len(grids), math.prod(grids.shape[1:])), dtype=np.float32)
+        strength = np.sqrt(self.observation["flow.amount"], dtype=np.float32)
+        return grids * (strength / (grids.sum(axis=1) + 1e-9))[:, None]
 
     def _place_hands(self, observation: Observation) -> None:
         times, identities = observation["hand.time"], observation["hand.identity"]
         roles = assign_roles(times, identities, observation["hand.points"], observation["hand.size"])
-        readings = fingers.describe_hands(
-            *(observation[f"key.{name}"] for name in ("points", "metres", "rightness"))
-        )
+        readings = describe_hands(*(observation[f"key.{name}"] for name in ("points", "metres", "rightness")))
         for role in (LEAD, PARTNER):
-            rows = np.flatnonzero(roles == role)
+            rows = np.flatnonzero((roles == role) & ~observation["hand.lost"])
             if not len(rows):
                 continue
             key_times = observation["key.time"]

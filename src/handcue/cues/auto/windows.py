@@ -1,6 +1,5 @@
 """Stretches of a timeline, and the weighted averages that cues take over them."""
 
-from abc import abstractmethod
 from functools import cached_property
 
 import numpy as np
@@ -41,8 +40,7 @@ class Windows:
     @cached_property
     def emphasis(self) -> Array:
         """0 to 1: how open the hands are beside their most open in the window. At rest, fingers curl."""
-        timeline = self.timeline
-        raised = (timeline.shapes[..., RAISED].sum(axis=-1) * timeline.present).sum(axis=0)
+        raised = self.timeline.fingers[:, RAISED].sum(axis=1)
         weights = np.exp(1.5 * raised) * self.with_hand
         # Capped at the level held for a while, so that one misread frame cannot take over.
         held = np.minimum(3, self.with_hand.sum(axis=1) // 5).astype(int)

@@ -20,26 +20,27 @@ from handcue.video import Clip
 
 # Each cue with its weight before any evidence, which is all there is with one clip a gesture.
 _CUES: dict[WindowCue, float] = {
-    shape.Fingers(): 1,
-    shape.Pose(): 1,
-    shape.PoseChange(): 1,
+    shape.Fingers(): 1.3,
+    shape.Pose(): 1.2,
+    shape.PoseChange(): 0.7,
     shape.Facing(): 1,
-    path.Path(): 1,
-    path.Directions(): 1,
+    path.Path(): 0.6,
+    path.Directions(): 0.5,
     path.Amount(): 1,
-    path.Stirring(): 1,
-    scene.Flow(): 1,
-    scene.LocalFlow(): 1,
-    scene.Appearance(): 1,
+    path.Stirring(): 1.2,
+    scene.Flow(): 1.2,
+    scene.LocalFlow(): 1.2,
+    scene.Appearance(): 1.3,
 }
-_SHRINK = 0.3
+_NARROWNESS = 3
+_SHRINK = 0.4
 _COST = 30.0
 
 
 @dataclass(frozen=True)
 class Auto(Recipe):
     name: ClassVar[str] = "auto"
-    observer_version: ClassVar[int] = 2
+    observer_version: ClassVar[int] = 3
     least_squares: ClassVar[bool] = True
 
     # Whether only the hand's path counts, and not its shape, as for the built-in gestures.
@@ -56,7 +57,7 @@ class Auto(Recipe):
         return [cue.describe_windows(whole)[0] for cue in self.cues()]
 
     def weigh(self, distances: Array, labels: Array) -> Fusion:
-        gammas = 2 / (typical_distances(distances) + [cue.spread for cue in self.cues()])
+        gammas = _NARROWNESS / (typical_distances(distances) + [cue.spread for cue in self.cues()])
         prior = np.array([_CUES[cue] for cue in self.cues()], float)
         prior /= prior.sum()
         return Fusion(aligned_weights(similarities(distances, gammas), labels, prior, _SHRINK), gammas, _COST)

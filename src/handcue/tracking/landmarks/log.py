@@ -14,7 +14,11 @@ class HandLog:
 
     def __init__(self) -> None:
         self.hands = Table(
-            "hand", identity=((), np.int32), points=((21, 2), np.float16), size=((), np.float16)
+            "hand",
+            identity=((), np.int32),
+            points=((21, 2), np.float16),
+            size=((), np.float16),
+            lost=((), bool),
         )
         self.keys = Table(
             "key",
@@ -30,7 +34,9 @@ class HandLog:
             if hand.seen_at == time:
                 self._spread(hand, time)
                 self.keys.append(time, identity=hand.identity, **vars(hand.reading))
-            self.hands.append(time, identity=hand.identity, points=hand.points, size=hand.size)
+            self.hands.append(
+                time, identity=hand.identity, points=hand.points, size=hand.size, lost=hand.lost
+            )
 
     def _spread(self, hand: Hand, time: float) -> None:
         """Share what flow missed since the hand's last key frame among the frames between."""
@@ -41,3 +47,4 @@ class HandLog:
         own: Array = rows["identity"] == hand.identity
         progress = (rows["time"][own] - since) / (time - since)
         rows["points"][own] += progress[:, None, None] * missed
+        rows["lost"][own] = False  # flow was right to carry it

@@ -8,6 +8,7 @@ from handcue.arrays import Array
 
 LEAD, PARTNER, BYSTANDER = 0, 1, 2
 _SAME_PERSON = 0.62  # the least ratio of sizes between two hands at one distance
+_SAME_HAND = 0.45  # and between a hand and itself a moment later
 _NEAR_IN_TIME = 1.0  # seconds
 
 
@@ -38,7 +39,8 @@ def assign_roles(times: Array, identities: Array, points: Array, sizes: Array) -
     for life in sorted(lives, key=lambda life: -life.prominence):
         nearby = [lead for lead in holders[LEAD] if _overlap(life, lead) > -_NEAR_IN_TIME]
         beside = [lead for lead in nearby if _overlap(life, lead) > (life.end - life.start) / 2]
-        if any(life.size < _SAME_PERSON * lead.size for lead in nearby):
+        smaller = any(life.size < _SAME_PERSON * lead.size for lead in beside)
+        if smaller or any(life.size < _SAME_HAND * lead.size for lead in nearby):
             continue
         role = PARTNER if beside else LEAD
         free = np.ones(len(life.rows), bool)

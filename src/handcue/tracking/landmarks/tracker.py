@@ -64,14 +64,14 @@ class LandmarkTracker:
             return
         if any(_same_hand(hand, reading.points[:, :2]) for hand in held):
             return
-        returning = [hand for hand in self.hands if hand.lost and _could_be(hand, reading, frame.time)]
+        returning = [hand for hand in self.hands if hand.lost and _could_be(hand, reading)]
         if returning:
             centre = palm_centre(reading.points[:, :2])
             min(returning, key=lambda hand: np.hypot(*(hand.centre - centre))).accept(
                 reading, grey, frame.time
             )
             return
-        if len(self.hands) == _MOST_HANDS:
+        if len(self.hands) == _MOST_HANDS or len(self.hands) > len(held):
             self.hands.remove(min(self.hands, key=lambda hand: (not hand.lost, hand.size)))
         self.hands.append(Hand(self._identities, reading, grey, frame.time))
         self._identities += 1
@@ -90,8 +90,7 @@ def _same_hand(hand: Hand, points: Array) -> bool:
     return bool(np.linalg.norm(hand.points - points, axis=1).mean() < 0.45 * hand.size)
 
 
-def _could_be(hand: Hand, reading: Reading, time: float) -> bool:
+def _could_be(hand: Hand, reading: Reading) -> bool:
+    """Whether flow has brought a lost hand to about where this one is."""
     distance = np.hypot(*(palm_centre(reading.points[:, :2]) - hand.centre)) / hand.size
-    return bool(
-        0.55 < hand_size(reading.points) / hand.size < 1.8 and distance < 2 + 5 * (time - hand.seen_at)
-    )
+    return bool(0.55 < hand_size(reading.points) / hand.size < 1.8 and distance < 1.2)

@@ -1,0 +1,34 @@
+"""What the default method's benchmarks share."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+from handcue import Recognizer
+from handcue.cli.console import observe_with_progress
+from handcue.recognizer.model import Example
+from handcue.video.dataset import LabelledClip, read_dataset
+
+DATA = Path(os.environ.get("HANDCUE_DATA", "../shared"), "data")
+
+
+@cache
+def clips_of(name: str) -> list[LabelledClip]:
+    return read_dataset(DATA / name)
+
+
+@cache
+def examples_of(name: str) -> list[Example]:
+    return observe_with_progress(Recognizer(), clips_of(name))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown, a row at a time."""
+    print("\n| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|", flush=True)
+    for row in rows:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+
+
+def percent(share: float | None) -> str:
+    return "" if share is None else f"{100 * share:.1f}"
