@@ -1,7 +1,6 @@
 """The command line. Commands import the library only when they run, which keeps --help quick."""
 
 import logging
-import os
 import sys
 from importlib import import_module
 
@@ -43,6 +42,7 @@ def main() -> None:
         app(prog_name="handcue")
     except HandcueError as error:
         sys.exit(f"error: {error}")
-    except BrokenPipeError:
-        # Python flushes standard output once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except SystemExit as ending:
+        # Typer ends quietly when the reader of a pipe has had enough, but calls that a failure.
+        if not isinstance(ending.__context__, BrokenPipeError):
+            raise

@@ -72,7 +72,7 @@ def evaluate(
     if report:
         from handcue.evaluation.report import write_report
 
-        write_report(report, result, clips, fps)
+        write_report(report, result, clips, fps, recipe)
     if len(examples) < len(clips):
         raise typer.Exit(SOME_CLIPS_FAILED)
 

@@ -1,1 +1,1 @@
-"""From described examples to a classifier: vocabulary, fusion, SVM and rejection."""
+"""From described examples to a classifier: fusion, SVM and rejection."""

@@ -1,6 +1,6 @@
 """Described examples in, a judge of new descriptions out: fusion, SVM and rejection together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -79,13 +79,17 @@ class Classifier:
         return Verdicts(np.concatenate(scores), np.concatenate(strangeness))
 
 
-def stack(rows: Sequence[Sequence[Array | None]]) -> Descriptions:
-    """Each clip's vectors, to each cue's matrix."""
-    matrices = []
-    for vectors in zip(*rows, strict=True):
-        length = next((len(vector) for vector in vectors if vector is not None), 1)
-        matrices.append(np.array([np.full(length, np.nan) if v is None else v for v in vectors], np.float32))
-    return matrices
+def stack(rows: Iterable[Sequence[Array | None]], count: int) -> Descriptions:
+    """The vectors of `count` clips, to each cue's matrix."""
+    matrices: dict[int, Array] = {}
+    for row, vectors in enumerate(rows):
+        for cue, vector in enumerate(vectors):
+            width = 1 if vector is None else len(vector)
+            if cue not in matrices or matrices[cue].shape[1] < width:  # so far, no clip has shown this cue
+                matrices[cue] = np.full((count, width), np.nan, np.float32)
+            if vector is not None:
+                matrices[cue][row] = vector
+    return list(matrices.values())
 
 
 def take(described: Descriptions, rows: Array | slice) -> Descriptions:

@@ -6,8 +6,8 @@ import numpy as np
 
 from handcue.arrays import Array
 
-_LEAST_LIMIT = 1.1
-_FEW_EXAMPLES = 0.35  # added for one example a gesture, half of it for two: the nearest one is then farther
+_LEAST_LIMIT = 1.15
+_FEW_EXAMPLES = 0.4  # added for one example a gesture, half of it for two: the nearest one is then farther
 _MARGIN = 1.1
 
 
@@ -33,10 +33,12 @@ class Rejection:
     def strangeness(self, distances: Array) -> Array:
         """Squared distances (cues, n, m) to (n, m), over the cues that both clips show."""
         present = ~np.isnan(distances)
-        apart = np.sqrt(np.where(present, distances, 0))
-        total = np.tensordot((self.weights / np.sqrt(self.scales)).astype(np.float32), apart, 1)
+        total = np.tensordot(
+            (self.weights / self.scales).astype(np.float32), np.where(present, distances, 0), 1
+        )
         weight = np.tensordot(self.weights.astype(np.float32), present, 1)
-        return np.divide(total, weight, out=np.full_like(total, np.inf), where=weight > 0)
+        # The root of a mean of squares: one cue that is far off is not excused by many that agree.
+        return np.sqrt(np.divide(total, weight, out=np.full_like(total, np.inf), where=weight > 0))
 
     def familiarity(self, strangeness: Array) -> Array:
         """0 to 1, and one half at the limit."""

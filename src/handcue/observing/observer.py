@@ -4,7 +4,9 @@ import numpy as np
 
 from handcue.arrays import Arrays
 from handcue.observing.scene import SCENE_SIDE, SceneLog
+from handcue.tracking.landmarks.hand import Hand
 from handcue.tracking.landmarks.log import HandLog
+from handcue.tracking.landmarks.roles import assign_roles
 from handcue.tracking.landmarks.tracker import FLOW_SIDE, LandmarkTracker
 from handcue.video import DEFAULT_FPS, Clip, Frame, read_frames
 from handcue.video.frame import resize
@@ -14,7 +16,7 @@ _SHORTEST_STEP = 0.022  # seconds: faster video is thinned to 45 frames a second
 
 class Observer:
     def __init__(self) -> None:
-        self.tracker = LandmarkTracker()
+        self._tracker = LandmarkTracker()
         self._hands = HandLog()
         self._scene = SceneLog()
         self._tables = (self._hands.hands, self._hands.keys, self._scene.flow, self._scene.looks)
@@ -24,10 +26,19 @@ class Observer:
         if frame.time - self._end < _SHORTEST_STEP:
             return
         self._start, self._end = min(self._start, frame.time), frame.time
-        self._hands.add(frame.time, self.tracker.push(frame))
+        self._hands.add(frame.time, self._tracker.push(frame))
         scale = SCENE_SIDE / max(frame.width, frame.height)
         size = (max(16, round(frame.width * scale)), max(16, round(frame.height * scale)))
         self._scene.add(frame.time, resize(frame.grey(FLOW_SIDE), size))
+
+    def hands(self) -> list[Hand]:
+        """The hands in the last frame, the gesturing one first."""
+        hands = self._tracker.hands
+        if len(hands) < 2:
+            return list(hands)
+        rows = self._hands.hands.between()
+        roles = assign_roles(rows["time"], rows["identity"], rows["points"], rows["size"])
+        return sorted(hands, key=lambda hand: roles[rows["identity"] == hand.identity][-1])
 
     def forget(self, before: float) -> None:
         """Keep memory flat on a stream."""

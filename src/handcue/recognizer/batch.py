@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import cv2
-
 from handcue.cues.cue import Observation
 from handcue.errors import ClipError
 from handcue.recognizer.cache import Cache, default_folder
 from handcue.recognizer.recipes import Recipe
+from handcue.threads import one_thread
 from handcue.video import Clip, fingerprint
 
 _CLIPS_A_WORKER = 3  # for fewer, starting a process costs more than it saves
@@ -21,12 +20,12 @@ class Observed:
     content: str  # the clip's fingerprint, if it was asked for
 
 
+@one_thread()
 def observe_clip(clip: Clip, recipe: Recipe, fps: float, cache: bool, identify: bool) -> Observed | ClipError:
     """The work on one clip, with the cache of whichever machine does it.
 
     A bad clip is a result, so that the others go on.
     """
-    cv2.setNumThreads(1)  # the pictures are small; OpenCV's threads would only burn time waiting
     try:
         content = fingerprint(clip) if cache or identify else ""
         if not cache:

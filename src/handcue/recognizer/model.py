@@ -11,6 +11,7 @@ from handcue.cues.cue import Observation
 from handcue.errors import HandcueError
 from handcue.learning.classifier import MOST_PROTOTYPES, Classifier, Descriptions, Verdicts, stack
 from handcue.recognizer.recipes import Recipe
+from handcue.threads import one_thread
 from handcue.video.dataset import NONE
 
 Label = str | int
@@ -46,6 +47,7 @@ class Model:
     learnt: Sequence[Arrays]  # by each cue
     classifier: Classifier
     classes: Sequence[Label]  # the gestures in order, then `none` if it was taught
+    described: Descriptions | None = None  # of the examples, while fitting still has them at hand
     built_in: bool = False
 
     @classmethod
@@ -74,7 +76,7 @@ class Model:
         classifier = Classifier.fit(
             recipe.cues(), described, labels, recipe.weigh, recipe.least_squares, most_prototypes
         )
-        return cls(recipe, examples, learnt, classifier, classes)
+        return cls(recipe, examples, learnt, classifier, classes, described)
 
     @property
     def gestures(self) -> list[Label]:
@@ -87,6 +89,7 @@ class Model:
             cue.name: float(w) for cue, w in zip(self.classifier.cues, weights / weights.sum(), strict=True)
         }
 
+    @one_thread()
     def predict(self, observations: Sequence[Observation]) -> list[Prediction]:
         blank = [self.recipe.is_blank(observation) for observation in observations]
         return self.predict_described(describe(self.recipe, self.learnt, observations), blank)
@@ -114,7 +117,7 @@ class Model:
 
 
 def describe(recipe: Recipe, learnt: Sequence[Arrays], observations: Sequence[Observation]) -> Descriptions:
-    return stack([recipe.describe(observation, learnt) for observation in observations])
+    return stack((recipe.describe(observation, learnt) for observation in observations), len(observations))
 
 
 def classes_of(examples: Sequence[Example]) -> list[Label]:

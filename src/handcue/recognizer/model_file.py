@@ -29,7 +29,6 @@ FORMAT = 1  # of the header and the examples; raising it takes a migration
 FIT = 1  # of the cues and the classifier; a model saved with another is refitted from its examples
 LARGEST_BYTES = 16 * 10**9
 _MOST_INFLATED_HEADER = 10**6  # parsed, JSON can take thirty times its size
-_MOST_IN_AN_OPTION = 8192
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
@@ -165,8 +164,6 @@ def _pieces(values: Array, shapes: Array) -> Iterator[Array]:
 
 def _refitted(recipe: Recipe, examples: list[Example]) -> Model:
     # Nothing in the file backs these numbers, yet the fit would allocate by them.
-    counts = [value for value in asdict(recipe).values() if isinstance(value, int)]
-    checks.require(max(counts, default=0) <= _MOST_IN_AN_OPTION, "modest options")
     return Model.fit(recipe, examples)
 
 

@@ -27,7 +27,9 @@ class Review:
 
 def review(model: Model) -> Review:
     examples, recipe = model.examples, model.recipe
-    described = describe(recipe, model.learnt, [example.observation for example in examples])
+    described = model.described or describe(
+        recipe, model.learnt, [example.observation for example in examples]
+    )
     labels = np.array([model.classes.index(example.label) for example in examples])
     count = _FOLDS if len(examples) <= MOST_PROTOTYPES else _LARGE_SET_FOLDS
     by_person = _person_folds(examples, labels, count)

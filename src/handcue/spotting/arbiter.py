@@ -19,6 +19,7 @@ _IDLE = 1.3  # of stillness, after which nothing new can match
 _OVERLAP = 0.1  # that two separate matches may share
 _ADJOINING = 0.3
 _WAY_BACK = 1.0  # after a swipe, in which the opposite move is the hand returning
+_SLOW_WAY_BACK = 3.0  # and in which it is, if much slower than the swipe
 _REPEAT = 1.0  # between the strokes of one waving gesture
 _FLICKER = 0.45  # for which a held pose may be lost or misread
 
@@ -110,7 +111,8 @@ class Arbiter:
             return False
         gap = match.start - last.end
         opposed = last.shift @ match.shift < -0.7 * np.hypot(*last.shift) * np.hypot(*match.shift)
-        return (match.is_slight and gap < _ADJOINING) or (last.is_straight and opposed and gap < _WAY_BACK)
+        returning = gap < _WAY_BACK or (gap < _SLOW_WAY_BACK and match.speed < 0.65 * last.speed)
+        return (match.is_slight and gap < _ADJOINING) or (last.is_straight and opposed and returning)
 
 
 def _best(matches: list[Match]) -> Match:

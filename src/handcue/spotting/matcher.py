@@ -44,6 +44,10 @@ class Match:
         return self.quality * (self.effort + 0.5) ** 0.5
 
     @property
+    def speed(self) -> float:
+        return self.effort / max(self.end - self.start, 1 / RATE)
+
+    @property
     def is_straight(self) -> bool:
         return not self.is_pose and bool(np.hypot(*self.shift) > 0.7 * self.effort)
 

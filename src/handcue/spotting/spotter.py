@@ -2,7 +2,6 @@
 
 import math
 
-import cv2
 import numpy as np
 
 from handcue.arrays import Array
@@ -13,6 +12,7 @@ from handcue.recognizer.estimator import Recognizer, load
 from handcue.spotting.arbiter import Arbiter
 from handcue.spotting.event import Event
 from handcue.spotting.matcher import Matcher
+from handcue.threads import one_thread
 from handcue.video import Frame, as_frame, mirrored
 
 _DECISION_INTERVAL = 0.12  # seconds
@@ -52,6 +52,7 @@ class Spotter:
         self._size = (0, 0)
         self._start()
 
+    @one_thread()
     def push(self, frame: Array | Frame, time: float) -> list[Event]:
         """Take an RGB frame (height, width, 3) and its time in seconds, which must not go back."""
         if not math.isfinite(time) or time < self._time:
@@ -62,7 +63,6 @@ class Spotter:
         picture.time = self._time = float(time)
         self._frames += 1
         self._size = (picture.width, picture.height)
-        cv2.setNumThreads(1)  # the pictures are small; OpenCV's threads would only burn time waiting
         self._observer.push(mirrored(picture) if self.mirror else picture)
         if time - self._decided_at >= _DECISION_INTERVAL:
             self._decided_at = time
@@ -78,8 +78,8 @@ class Spotter:
 
     @property
     def hands(self) -> list[Array]:
-        """(21, 2) landmarks of each hand, nearest first, in pixels of the last frame as it was pushed."""
-        found = sorted(self._observer.tracker.hands, key=lambda hand: -hand.size)
+        """(21, 2) landmarks of each hand, the gesturing one first, in pixels of the last frame as it was pushed."""
+        found = self._observer.hands()
         pixels = [hand.points * max(self._size) for hand in found]
         return [np.array([self._size[0], 0]) + (-1, 1) * each for each in pixels] if self.mirror else pixels
 

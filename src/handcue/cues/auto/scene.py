@@ -5,9 +5,11 @@ import numpy as np
 from handcue.arrays import Array
 from handcue.cues.auto.cue import WindowCue
 from handcue.cues.auto.timeline import nearest
-from handcue.cues.auto.windows import Windows, phases
+from handcue.cues.auto.windows import Windows, deviation, phases
 from handcue.observing.scene import CELLS, DIRECTIONS
 
+_IN_PLACE = 0.2  # hand sizes
+_MIRRORED = (DIRECTIONS // 2 - np.arange(DIRECTIONS)) % DIRECTIONS
 _THIRDS = np.maximum(
     0, 1 - np.abs((np.arange(CELLS) + 0.5) * 3 / CELLS - 0.5 - np.arange(3)[:, None])
 ).astype(np.float32)
@@ -20,9 +22,13 @@ def motion(windows: Windows, count: int) -> Array:
     inside = windows.holds(seen["flow.time"])
     pace = inside * speed
     pace = 0.8 * _shares(pace) + 0.2 * _shares(inside)
-    return (phases(pace, count) @ windows.timeline.flow).reshape(
+    flow = (phases(pace, count) @ windows.timeline.flow).reshape(
         len(windows), count, CELLS, CELLS, DIRECTIONS
     )
+    # A hand that stays in place may be either hand, so its motion is blended with the mirror image.
+    sideways = deviation(windows.with_hand, windows.timeline.palm[:, :1])[:, 0]
+    blend = (windows.has_hand * np.clip(1 - sideways / _IN_PLACE, 0, 0.5)).astype(np.float32)
+    return flow + blend[:, None, None, None, None] * (flow[..., ::-1, _MIRRORED] - flow)
 
 
 class Flow(WindowCue):

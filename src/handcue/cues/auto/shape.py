@@ -50,7 +50,7 @@ class Facing(HandCue):
     """Which way the gesturing hand points and faces in the picture. It tells mirror images apart."""
 
     name = "facing"
-    spread = 1.0
+    spread = 3.0
 
     def measure(self, windows: Windows) -> Array:
         facing = windows.timeline.shapes[0, :, fingers.FACING]

@@ -39,9 +39,17 @@ class Windows:
 
     @cached_property
     def emphasis(self) -> Array:
-        """0 to 1: how open the hands are beside their most open in the window. At rest, fingers curl."""
-        raised = self.timeline.fingers[:, RAISED].sum(axis=1)
-        weights = np.exp(1.5 * raised) * self.with_hand
+        """0 to 1: how likely each tick is to show the shape that was meant, and not the hand at rest.
+
+        Resting fingers are curled or half curled, and are the same before a gesture and after it.
+        """
+        raised = self.timeline.fingers[:, RAISED]
+        each_hand = self.timeline.shapes[..., 1 : RAISED.stop]  # a raised thumb is often read as half raised
+        undecided = (4 * each_hand * (1 - each_hand) * self.timeline.present[..., None]).sum(axis=(0, 2))
+        count = np.cumsum(self.with_hand, axis=1)
+        edges = self.with_hand * np.array([count <= 3, count > count[:, -1:] - 3])
+        from_edges = np.abs(average(edges, raised)[:, :, None] - raised).sum(axis=-1).min(axis=0)
+        weights = np.exp(1.3 * raised.sum(axis=1) - 1.5 * undecided + 1.5 * from_edges) * self.with_hand
         # Capped at the level held for a while, so that one misread frame cannot take over.
         held = np.minimum(3, self.with_hand.sum(axis=1) // 5).astype(int)
         cap = np.sort(weights, axis=1)[np.arange(len(self)), -1 - held][:, None] + 1e-9

@@ -32,9 +32,9 @@ _CUES: dict[WindowCue, float] = {
     scene.LocalFlow(): 1.2,
     scene.Appearance(): 1.3,
 }
-_NARROWNESS = 3
+_NARROWNESS = 2.3
 _SHRINK = 0.4
-_COST = 30.0
+_COST = 15.0
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Auto(Recipe):
         return [cue.describe_windows(whole)[0] for cue in self.cues()]
 
     def weigh(self, distances: Array, labels: Array) -> Fusion:
-        gammas = _NARROWNESS / (typical_distances(distances) + [cue.spread for cue in self.cues()])
+        gammas = _NARROWNESS / (typical_distances(distances) + [cue.spread / 2 for cue in self.cues()])
         prior = np.array([_CUES[cue] for cue in self.cues()], float)
         prior /= prior.sum()
         return Fusion(aligned_weights(similarities(distances, gammas), labels, prior, _SHRINK), gammas, _COST)

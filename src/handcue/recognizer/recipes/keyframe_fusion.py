@@ -35,6 +35,7 @@ CUES = {
 NO_CUE = "none"
 
 LONGEST_SIDE = 320  # the paper's frames are 320x240
+MOST_WORDS = 8192
 MOST_FRAMES = 1000  # to describe in one clip; they are all in memory at once
 LEAST_CHANGE = 2.0  # grey levels; sensor noise stays below it
 FOLDS = 5
@@ -67,6 +68,8 @@ class KeyframeFusion(Recipe):
             )
         if isinstance(self.words, bool) or not isinstance(self.words, int | np.integer) or self.words < 1:
             raise HandcueError(f"the number of words must be a whole number from 1, not {self.words!r}")
+        if self.words > MOST_WORDS:
+            raise HandcueError(f"the number of words must be at most {MOST_WORDS}, not {self.words}")
         for count in ("key_frames", "words"):  # a grid search passes NumPy's integers, which are not JSON
             object.__setattr__(self, count, int(getattr(self, count)))
 

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+
+from handcue.demo import render_empty_room, render_gesture, render_stream
+from handcue.tracking.landmarks import search, track_landmarks
+from handcue.tracking.landmarks.geometry import palm_centre
+from handcue.tracking.landmarks.roles import BYSTANDER, LEAD, PARTNER, assign_roles
+
+
+def test_the_hand_is_followed_mostly_without_the_networks():
+    stream = render_stream(["clockwise", "left"], seed=3)
+    track = track_landmarks(list(stream.frames()))
+    errors = np.linalg.norm(palm_centre(track.landmarks[:, 0]) - stream.palm_centres, axis=1)
+    assert np.mean(errors < 10) > 0.95
+    assert 0 < track.states.count("key") < len(track.states) / 3
+
+
+def test_a_still_scene_costs_only_the_first_searches(monkeypatch):
+    searches, find_palms = [], search.find_palms
+    monkeypatch.setattr(search, "find_palms", lambda *given: searches.append(1) or find_palms(*given))
+    room = next(iter(render_empty_room(1, 0, (320, 240), 30)))
+    assert set(track_landmarks([room] * 90).states) == {"absent"}
+    assert len(searches) == 2
+
+
+@pytest.mark.parametrize("mover", [0, 1])
+def test_two_hands_keep_their_places_and_the_gesturing_one_comes_first(mover):
+    moving = render_gesture("clockwise", 2, (240, 240))
+    resting = np.repeat(render_gesture("open", 2, (240, 240), left_hand=True)[20:21], len(moving), axis=0)
+    track = track_landmarks(np.concatenate([moving, resting][:: 1 - 2 * mover], axis=2))
+    both = ~np.isnan(track.boxes[:, 1, 0])
+    assert both.mean() > 0.5
+    assert set(track.centres[both, 0] // 240) == {mover}
+
+
+def test_a_small_hand_far_away_is_found():
+    near = render_gesture("left", 1)
+    far = np.pad(near, ((0, 0), (300, 180), (500, 140), (0, 0)), mode="edge")
+    assert np.mean(np.array(track_landmarks(far).states) != "absent") > 0.6
+
+
+@pytest.mark.parametrize(("size", "role"), [(0.1, PARTNER), (0.04, BYSTANDER)])
+def test_a_second_hand_is_a_partner_only_at_the_same_distance(size, role):
+    times = np.repeat(np.arange(30) / 30, 2)
+    identities = np.tile([0, 1], 30)
+    points = np.zeros((60, 21, 2)) + (times * np.where(identities, 0.02, 0.3))[:, None, None]
+    roles = assign_roles(times, identities, points, np.where(identities, size, 0.1))
+    assert set(roles[::2]) == {LEAD}
+    assert set(roles[1::2]) == {role}
+
+
+def test_vot_hand_is_tracked_with_no_box_given(shared):
+    truth = np.loadtxt(shared / "data/vot-hand/groundtruth.txt", delimiter=",")
+    centres = track_landmarks(shared / "data/vot-hand/frames").centres
+    assert np.mean(np.linalg.norm(centres - truth[:, :2] - truth[:, 2:] / 2, axis=1) <= 20) >= 0.93
