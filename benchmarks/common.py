@@ -1,7 +1,8 @@
-"""What the default method's benchmarks share."""
+"""What the benchmarks share."""
 
 import os
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -28,6 +29,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     print("\n| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|", flush=True)
     for row in rows:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
+
+
+def cpu_ms(work: Callable[..., object], *arguments: object) -> float:
+    start = time.process_time()
+    work(*arguments)
+    return 1000 * (time.process_time() - start)
 
 
 def percent(share: float | None) -> str:

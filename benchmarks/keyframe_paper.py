@@ -10,10 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.keyframe_speed import one_core, stage_times
+from benchmarks.keyframe_speed import stage_times
 from benchmarks.keyframe_study import Study
 from handcue.errors import HandcueError
 from handcue.recognizer.recipes.keyframe_fusion import CUES, NO_CUE, KeyframeFusion
+from handcue.threads import one_thread
 
 TITLES = {
     "2": "Table 2: which frames, by one motion cue. Accuracy % (CPU ms a clip for its descriptors)",
@@ -114,7 +115,7 @@ def main() -> None:
 
 if __name__ == "__main__":
     try:
-        with one_core():
+        with one_thread():
             main()
     except HandcueError as error:
         sys.exit(f"error: {error}")

@@ -9,39 +9,26 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
 
 import av
 import cv2
 import numpy as np
-import sklearn.cluster  # noqa: F401  (loads the thread pools that one_core limits)
-from threadpoolctl import threadpool_limits
+import sklearn.cluster  # noqa: F401  (loads the thread pools that one_thread limits)
 
 import handcue
+from benchmarks.common import cpu_ms
 from handcue.cues.appearance.surf import surf
 from handcue.cues.motion.lbp_top import lbp_top
 from handcue.keyframes import find_key_frames, select_key_frames
 from handcue.recognizer.recipes.keyframe_fusion import KeyframeFusion
+from handcue.threads import one_thread
 from handcue.video import read_frames
 from handcue.video.dataset import NONE, read_dataset
 
 TAUGHT_CLIPS, TIMED_CLIPS = 150, 30
-
-
-@contextmanager
-def one_core() -> Iterator[None]:
-    cv2.setNumThreads(1)
-    with threadpool_limits(1):
-        yield
-
-
-def cpu_ms(work: Callable[..., object], *arguments: object) -> float:
-    start = time.process_time()
-    work(*arguments)
-    return 1000 * (time.process_time() - start)
 
 
 def spread(items: list, count: int) -> list:
@@ -146,7 +133,7 @@ def main() -> None:
     parser.add_argument("data", metavar="DATA")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     options = parser.parse_args()
-    with one_core():
+    with one_thread():
         for name in options.only:
             parts[name](options.data)
 

@@ -3,25 +3,17 @@
 python -m benchmarks.speed
 """
 
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from benchmarks import peer
-from benchmarks.common import DATA, clips_of, examples_of, print_table
+from benchmarks.common import DATA, clips_of, cpu_ms, examples_of, print_table
 from handcue import Recognizer
+from handcue.threads import one_thread
 from handcue.video import read_frames
 
 CLIPS = 18
 ROUNDS = 3  # the contestants take turns, so that a slow spell of the machine hits them all
-
-
-def cpu_seconds(work: Callable[..., object], *arguments: object) -> float:
-    started = time.process_time()
-    work(*arguments)
-    return time.process_time() - started
 
 
 def count_frames(clips: Sequence[Path]) -> int:
@@ -41,11 +33,11 @@ def peer_rows() -> Iterator[list[str]]:
         ours = decoding = full = fastest = 0.0
         for batch in (clips[i::ROUNDS] for i in range(ROUNDS)):
             jobs = [(str(clip), None) for clip in batch]
-            decoding += cpu_seconds(count_frames, batch)
-            ours += cpu_seconds(recognizer.predict, batch)
-            full += peer.run_mediapipe(jobs)
-            fastest += peer.run_mediapipe(jobs, complexity=0, hands=1)
-        times = [f"{1000 * seconds / count_frames(clips):.2f}" for seconds in (decoding, ours, full, fastest)]
+            decoding += cpu_ms(count_frames, batch)
+            ours += cpu_ms(recognizer.predict, batch)
+            full += 1000 * peer.run_mediapipe(jobs)
+            fastest += 1000 * peer.run_mediapipe(jobs, complexity=0, hands=1)
+        times = [f"{spent / count_frames(clips):.2f}" for spent in (decoding, ours, full, fastest)]
         yield [name, *times, f"1/{full / ours:.1f}", f"1/{fastest / ours:.1f}"]
 
 
@@ -56,9 +48,9 @@ def phone_rows() -> Iterator[list[str]]:
         for clip in sorted((DATA / "phone").iterdir())
         if max(next(read_frames(clip)).size_within(None)) == 1920
     ]
-    decoding = sum(min(cpu_seconds(count_frames, [clip]) for _ in range(ROUNDS)) for clip in clips)
-    ours = sum(min(cpu_seconds(recognizer.predict, [clip]) for _ in range(ROUNDS)) for clip in clips)
-    per_frame = 1000 / count_frames(clips)
+    decoding = sum(min(cpu_ms(count_frames, [clip]) for _ in range(ROUNDS)) for clip in clips)
+    ours = sum(min(cpu_ms(recognizer.predict, [clip]) for _ in range(ROUNDS)) for clip in clips)
+    per_frame = 1 / count_frames(clips)
     yield [
         f"{len(clips)} phone clips, 1080p",
         f"{decoding * per_frame:.2f}",
@@ -68,7 +60,7 @@ def phone_rows() -> Iterator[list[str]]:
 
 
 def main() -> None:
-    with threadpool_limits(1):
+    with one_thread():
         columns = ["Decoding", "handcue", "MediaPipe, full", "MediaPipe, fastest", "Of full", "Of fastest"]
         print_table(["CPU ms a frame", *columns], peer_rows())
         print_table(["CPU ms a frame", "Decoding", "handcue", "Ratio"], phone_rows())

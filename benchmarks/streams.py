@@ -10,7 +10,6 @@ from itertools import cycle, islice
 
 import numpy as np
 from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
 
 from benchmarks import stream_baseline
 from benchmarks.common import clips_of, examples_of, print_table
@@ -18,6 +17,7 @@ from benchmarks.joined import FPS, JoinedStream
 from handcue import Event, Recognizer, Spotter, load
 from handcue.demo import render_empty_room, render_stream
 from handcue.evaluation.events import StreamScore, score_events
+from handcue.threads import one_thread
 from handcue.video.dataset import NONE, LabelledClip
 
 HOME = ("fan_on", "fan_up", "fan_down", "light_on", "light_off", "set_thermo", "num2", "num3", "num4", "num5")
@@ -111,7 +111,7 @@ def cpu_rows() -> Iterator[list[object]]:
     room = next(iter(render_empty_room(1, 0, size, FPS)))
     still = [np.clip(room + noise.normal(0, 3, room.shape), 0, 255).astype(np.uint8) for _ in range(16)]
     gestures = ("left", "victory", "clockwise", "up", "thumbs_up", "wave")
-    with threadpool_limits(1):
+    with one_thread():
         for name, recognizer in (("built-in", load()), ("airshapes", taught("airshapes"))):
             busy = core_share(recognizer, streams_of("airshapes")["s08"].frames())
             calm = core_share(recognizer, render_stream(gestures, 1, size, FPS).frames())

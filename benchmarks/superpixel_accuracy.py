@@ -16,11 +16,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.keyframe_speed import one_core
 from handcue.cues.trajectory import NORMALISATIONS
 from handcue.evaluation.run import evaluate
 from handcue.recognizer.model import Example
 from handcue.recognizer.recipes.superpixel_trajectory import SuperpixelTrajectory, observe_track
+from handcue.threads import one_thread
 from handcue.tracking import Track
 from handcue.tracking.superpixel import Recoveries, track_superpixels
 from handcue.video import read_frames
@@ -181,7 +181,7 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", choices=PROTOCOLS, default=list(PROTOCOLS), help="for tracking")
     parser.add_argument("--every", type=int, default=23, help="recoveries use every Nth airdigits clip")
     options = parser.parse_args()
-    with one_core():
+    with one_thread():
         for name in options.only:
             EXPERIMENTS[name](options.data, options)
 

@@ -12,9 +12,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from benchmarks.common import cpu_ms
 from benchmarks.environments import peer_python
-from benchmarks.keyframe_speed import cpu_ms, one_core
 from benchmarks.superpixel_accuracy import centres, near, read_vot, true_paths
+from handcue.threads import one_thread
 from handcue.tracking.superpixel import SuperpixelTracker, track_superpixels
 from handcue.video import read_frames
 
@@ -63,5 +64,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with one_core():
+    with one_thread():
         main()

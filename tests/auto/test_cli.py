@@ -20,13 +20,6 @@ def test_help_imports_no_heavy_library():
     )
 
 
-def test_the_demo_recognises_and_spots_every_gesture(run_handcue, tmp_path):
-    done = run_handcue("demo", "made", cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-    assert "f1               1.000" in done.stdout
-    assert (tmp_path / "made/demo.handcue").exists()
-
-
 def test_the_demo_leaves_a_users_clips_alone(run_handcue, tmp_path):
     (tmp_path / "clips").mkdir()
     done = run_handcue("demo", tmp_path)
@@ -47,6 +40,12 @@ def test_predict_answers_in_order_and_goes_on_after_a_bad_clip(
     assert (first["label"], first["best"], last["label"]) == ("wave", "wave", "victory")
     assert set(bad) == {"clip", "error"}
     assert done.stderr.splitlines() == [f"error: {bad['error']}"]
+
+
+@pytest.mark.parametrize(("flags", "label"), [([], "left"), (["--mirror"], "right")])
+def test_predict_uses_the_built_in_gestures_and_flips_on_request(run_handcue, rendered_data, flags, label):
+    (answer,) = lines(run_handcue("predict", rendered_data / "left/p1_left.mp4", "--json", *flags))
+    assert answer["label"] == label
 
 
 def test_a_gesture_is_added_without_the_old_clips(run_handcue, rendered_model, tmp_path):

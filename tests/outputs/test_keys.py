@@ -9,6 +9,9 @@ from pathlib import Path
 import pytest
 from video.servers import wait_until
 
+from handcue.demo import render_gesture
+from handcue.video import write_video
+
 pytestmark = pytest.mark.skipif(not shutil.which("Xvfb"), reason="Xvfb is not installed")
 Xlib = pytest.importorskip("Xlib")
 
@@ -77,3 +80,12 @@ def test_an_unknown_key_is_named(display, tmp_path):
 def test_no_display_is_one_clear_line():
     (line,) = send("", SLIDES).stderr.splitlines()
     assert "need a desktop" in line
+
+
+def test_the_slides_example_turns_a_swipe_into_a_key(display, tmp_path):
+    clip = list(render_gesture("right", 1))
+    write_video(tmp_path / "right.mp4", clip + clip[-1:] * 20)
+    command = [sys.executable, SLIDES.with_suffix(".py"), tmp_path / "right.mp4"]
+    done = subprocess.run(command, env=os.environ | {"DISPLAY": display}, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")  # a key that could not be pressed is reported there
+    assert "right" in done.stdout

@@ -5,6 +5,7 @@ import handcue
 from handcue import HandcueError, Recognizer, Spotter
 from handcue.demo import render_empty_room, render_gesture, render_stream, render_stroke
 from handcue.evaluation.events import score_events
+from handcue.video.dataset import Interval
 
 ORDER = ["left", "victory", "clockwise", "right", "thumbs_up", "wave"]
 
@@ -34,7 +35,8 @@ def test_each_gesture_fires_once_at_any_rate_and_speed(recognizer, fps, speed):
     events = spot(Spotter(recognizer), stream.frames(), fps)
     assert [event.label for event in events] == ORDER
     assert all(event.start < event.end <= event.fired for event in events)
-    truth = [handcue.video.dataset.Interval(*each) for each in stream.truth]
+    # A pose shows while the fingers are still on their way, before its hold begins.
+    truth = [Interval(name, start - 0.4 / speed, end) for name, start, end in stream.truth]
     assert score_events(events, truth, 1).f1 == 1
 
 

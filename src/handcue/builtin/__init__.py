@@ -30,7 +30,8 @@ def _observation(stroke: Array, pace: float) -> Arrays:
     seconds = np.sqrt(along[-1]) * (0.25 + 1.1 * pace)
     times = np.arange(round(seconds * RATE) + 1) / RATE
     path = np.column_stack([np.interp(times / times[-1] * along[-1], along, axis) for axis in stroke.T])
-    observation = Observer().observation() | {
+    observation: Arrays = {
+        **Observer().observation(),
         "span": times[[0, -1]],
         "hand.time": times,
         "hand.identity": np.zeros(len(times), np.int32),

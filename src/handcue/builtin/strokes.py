@@ -9,7 +9,7 @@ Strokes = dict[str, list[Array]]
 
 
 def arc(x: float, y: float, width: float, height: float, start: float, end: float) -> Array:
-    """Part of an ellipse with these radii. Angles are hours on a clock face, so rising hours turn clockwise."""
+    """Part of an ellipse with these radii. Angles are hours on a clock, so rising ones turn clockwise."""
     angles = np.linspace(start, end, 24) * np.pi / 6
     return np.column_stack([x + width * np.sin(angles), y - height * np.cos(angles)])
 
@@ -31,6 +31,8 @@ def gestures() -> Strokes:
         arc(0, 0, 0.6, 0.2, -2, 2),
         arc(0, 0, 0.6, 0.2, 8, 4),
     ]
+    for side in (1, -1):  # a swipe may hook at either end, as the hand arrives or leaves
+        swipes += [pen((0.12, 0.2 * side), (0, 0), (1, 0)), pen((0, 0), (1, 0), (0.88, 0.2 * side))]
     strokes = {
         name: [_turned(swipe, 2 * n) for swipe in swipes]
         for n, name in enumerate(("right", "down", "left", "up"))

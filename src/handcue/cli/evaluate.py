@@ -20,7 +20,8 @@ def evaluate(
     protocol: Annotated[
         str | None,
         typer.Option(
-            help="people, few-shot, own, random, takes or other-takes. [default: people, or random without people]"
+            help="people, few-shot, own, random, takes or other-takes. "
+            "[default: people, or random without people]"
         ),
     ] = None,
     as_json: options.AsJson = False,
@@ -95,9 +96,7 @@ def _print_result(result: "Evaluation") -> None:
             for name, own, row in zip(numbered, result.per_gesture.values(), result.confusion, strict=True)
         ),
     )
-    print(
-        f"\nAccuracy: {percent(result.accuracy)} ({result.method}, {result.protocol}, {len(result.trials)} tests)"
-    )
+    print(f"\nAccuracy: {percent(result.accuracy)} in {len(result.trials)} tests ({result.protocol})")
     print(f"Rejection keeps {percent(result.kept)} of the right answers")
     if result.none_trials:
         print(f"Rejection stops {percent(result.none_rejected)} of the none clips")

@@ -13,6 +13,7 @@ def predict(
     clips: Annotated[list[str], typer.Argument(metavar="CLIP...", help="Video files or folders of frames.")],
     model: options.ModelName = None,
     as_json: options.AsJson = False,
+    mirror: options.Mirror = None,
     fps: options.Fps = 30.0,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
@@ -21,10 +22,12 @@ def predict(
     import json
 
     from handcue import load
+    from handcue.video import Mirrored
 
     recognizer = load(model).set_params(fps=fps, n_jobs=jobs or -1, cluster=cluster)
     failed = False
-    for clip, result in zip(clips, recognizer.recognize_each(clips), strict=True):
+    results = recognizer.recognize_each([Mirrored(clip) if mirror else clip for clip in clips])
+    for clip, result in zip(clips, results, strict=True):
         if isinstance(result, ClipError):
             failed = True
             print(f"error: {result}", file=sys.stderr)

@@ -71,12 +71,11 @@ def train(
 
 def _print_review(recognizer: "Recognizer") -> None:
     review, examples = recognizer.review(), recognizer.model.examples
+    held_out = "people" if review.by_person else "clips"
     if review.accuracy is None:
         print("No estimate of accuracy: cross-validation needs a second clip of a gesture.")
     else:
-        print(
-            f"Cross-validated accuracy: {review.accuracy:.1%} on held-out {'people' if review.by_person else 'clips'}"
-        )
+        print(f"Cross-validated accuracy: {review.accuracy:.1%} on held-out {held_out}")
     _print_list(
         "Gestures that get confused",
         [f"{truth} taken for {answer}: {n}" for truth, answer, n in review.confusions],

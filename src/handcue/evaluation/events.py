@@ -49,7 +49,7 @@ class StreamScore:
 
 
 def score_events(events: Sequence[Event], truth: Sequence[Interval], seconds: float) -> StreamScore:
-    """An event is right if its label matches and its middle lies in the interval, and it is the first there."""
+    """The first event with an interval's label and its middle in that interval is right."""
     by_label: dict[str, list[int]] = {}
     for number, interval in enumerate(truth):
         by_label.setdefault(interval.label, []).append(number)

@@ -11,7 +11,7 @@ from handcue.table import Table
 SCENE_SIDE = 80
 CELLS = 6
 DIRECTIONS = 8
-_FLOW_INTERVAL = 0.06  # seconds, unless much of the picture changed
+_FLOW_INTERVAL = 0.09  # seconds, unless much of the picture changed
 _LOOK_INTERVAL = 0.25
 _NOISE = 6  # grey levels
 

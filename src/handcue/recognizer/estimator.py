@@ -17,7 +17,7 @@ from handcue.recognizer.model import Example, Label, Model, Prediction, check_ge
 from handcue.recognizer.model_file import load_model, save_model
 from handcue.recognizer.recipes import Recipe, make_recipe
 from handcue.recognizer.review import Review, review
-from handcue.video import DEFAULT_FPS, Clip, Excerpt, clip_name
+from handcue.video import DEFAULT_FPS, Clip, Excerpt, Mirrored, clip_name
 from handcue.video.dataset import NONE, LabelledClip, gesture_name, read_dataset
 
 Result = TypeVar("Result")
@@ -56,7 +56,7 @@ class Recognizer:
         self.cluster = cluster
 
     def fit(self, X: Any, y: Iterable[Any] | None = None) -> Self:
-        """Learn clips `X` with labels `y`, or a data folder or CSV `X` alone. None or "none" is no gesture."""
+        """Learn clips `X` with labels `y`, or a data folder or CSV `X` alone. None is no gesture."""
         clips = _labelled(X, y)
         check_gestures({each.label for each in clips})
         return self.fit_examples(list(_or_raise(self.observe(clips))))
@@ -193,7 +193,7 @@ def _built_in(name: str) -> Model:
 def _clips(given: Any) -> list[Clip]:
     """A lone path or a lone array of RGB frames is a batch of one."""
     lone_array = isinstance(given, np.ndarray) and given.ndim == 4 and given.shape[-1] == 3
-    return [given] if lone_array or isinstance(given, str | os.PathLike | Excerpt) else list(given)
+    return [given] if lone_array or isinstance(given, str | os.PathLike | Excerpt | Mirrored) else list(given)
 
 
 def _labelled(given: Any, labels: Iterable[Any] | None) -> list[LabelledClip]:

@@ -135,7 +135,7 @@ def _read(file: BinaryIO) -> Model:
     checks.check_examples(examples)
     try:
         is_current = header["fit"] == FIT
-        model = _fitted(recipe, examples, header, arrays) if is_current else _refitted(recipe, examples)
+        model = _fitted(recipe, examples, header, arrays) if is_current else Model.fit(recipe, examples)
         checks.check_fit(model)
     except (KeyError, ValueError) as error:
         if header["observer"] == recipe.observer_version:
@@ -160,11 +160,6 @@ def _pieces(values: Array, shapes: Array) -> Iterator[Array]:
     for end, shape in zip(shapes.prod(axis=1).cumsum().tolist(), shapes.tolist(), strict=True):
         yield values[start:end].reshape(shape)
         start = end
-
-
-def _refitted(recipe: Recipe, examples: list[Example]) -> Model:
-    # Nothing in the file backs these numbers, yet the fit would allocate by them.
-    return Model.fit(recipe, examples)
 
 
 def _fitted(recipe: Recipe, examples: list[Example], header: dict[str, Any], arrays: Arrays) -> Model:

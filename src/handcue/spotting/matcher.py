@@ -67,7 +67,7 @@ class Matcher:
     def windows(self, timeline: Timeline, since: float, anchors: list[float]) -> Windows:
         """Stretches that end now, from `anchors` and from the calmest moment in each band of lengths."""
         times = timeline.times
-        first = min(np.searchsorted(times, since), len(times) - 1)
+        first = min(int(np.searchsorted(times, since)), len(times) - 1)
         edges = np.unique(np.maximum(len(times) - self._reaches, first))
         busy = smooth(timeline.effort[:, None], 1.5)[:, 0]
         ticks = [high - 1 - busy[low:high][::-1].argmin() for low, high in pairwise(edges)]

@@ -29,6 +29,9 @@ class Spotter:
     mirror: whether to flip left and right. By default only built-in gestures are flipped, and only live.
     """
 
+    _time: float  # of the last frame
+    _decided_at: float
+
     def __init__(
         self,
         recognizer: Recognizer | None = None,
@@ -78,7 +81,7 @@ class Spotter:
 
     @property
     def hands(self) -> list[Array]:
-        """(21, 2) landmarks of each hand, the gesturing one first, in pixels of the last frame as it was pushed."""
+        """(21, 2) landmarks of each hand, the gesturing one first, in pixels of the frame as pushed."""
         found = self._observer.hands()
         pixels = [hand.points * max(self._size) for hand in found]
         return [np.array([self._size[0], 0]) + (-1, 1) * each for each in pixels] if self.mirror else pixels
@@ -86,4 +89,5 @@ class Spotter:
     def _start(self) -> None:
         self._observer = Observer()
         self._arbiter = Arbiter(self._matcher)
-        self._time = self._decided_at = -math.inf
+        self._time = -math.inf
+        self._decided_at = -math.inf

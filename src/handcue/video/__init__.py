@@ -1,6 +1,6 @@
 """Files, frame folders, arrays, cameras and streams to frames; labelled folders to a data set."""
 
-from handcue.video.clip import DEFAULT_FPS, Clip, Excerpt, clip_name
+from handcue.video.clip import DEFAULT_FPS, Clip, Excerpt, Mirrored, clip_name
 from handcue.video.content import fingerprint
 from handcue.video.frame import ArrayFrame, Frame, as_frame, mirrored, resize
 from handcue.video.reader import read_frames
@@ -12,6 +12,7 @@ __all__ = [
     "Clip",
     "Excerpt",
     "Frame",
+    "Mirrored",
     "as_frame",
     "clip_name",
     "fingerprint",

@@ -25,12 +25,21 @@ class Excerpt:
             raise ClipError(f"{clip_name(self)}: an excerpt starts at 0 or later and ends after its start")
 
 
+@dataclass(frozen=True)
+class Mirrored:
+    """A clip with left and right swapped."""
+
+    clip: "Clip"
+
+
 # A video file, a folder of frames, a part of either, or RGB frames as (time, height, width, 3).
-Clip = str | os.PathLike[str] | Excerpt | Array | Sequence[Array]
+Clip = str | os.PathLike[str] | Excerpt | Mirrored | Array | Sequence[Array]
 
 
 def clip_name(clip: Clip) -> str:
     """What messages call a clip."""
+    if isinstance(clip, Mirrored):
+        return clip_name(clip.clip)
     if isinstance(clip, Excerpt):
         return f"{os.fspath(clip.path)} [{clip.start:.9g}-{clip.end:.9g} s]"
     if not isinstance(clip, str | os.PathLike):

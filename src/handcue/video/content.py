@@ -9,12 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from handcue.errors import ClipError
-from handcue.video.clip import Clip, Excerpt, clip_name, is_folder, unreadable
+from handcue.video.clip import Clip, Excerpt, Mirrored, clip_name, is_folder, unreadable
 from handcue.video.folders import frame_files
 
 
 def fingerprint(clip: Clip) -> str:
     """Hex digits that change whenever the content does. Any numeric array will do, not only frames."""
+    if isinstance(clip, Mirrored):
+        return hashlib.sha256(f"{fingerprint(clip.clip)} mirrored".encode()).hexdigest()
     if not isinstance(clip, Excerpt | str | os.PathLike):
         return _hash_arrays(clip)
     path = clip.path if isinstance(clip, Excerpt) else clip

@@ -7,9 +7,9 @@ from collections.abc import Generator, Iterable, Iterator
 import numpy as np
 
 from handcue.errors import ClipError
-from handcue.video.clip import DEFAULT_FPS, Clip, Excerpt, clip_name, is_folder
+from handcue.video.clip import DEFAULT_FPS, Clip, Excerpt, Mirrored, clip_name, is_folder
 from handcue.video.folders import frame_files
-from handcue.video.frame import ArrayFrame, Frame, as_frame, fitted
+from handcue.video.frame import ArrayFrame, Frame, as_frame, fitted, mirrored
 from handcue.video.limits import check_fps, check_length
 
 _ROUNDING = 1e-3  # seconds; Matroska and people round times to milliseconds
@@ -25,6 +25,8 @@ def read_frames(clip: Clip, fps: float = DEFAULT_FPS) -> Generator[Frame, None, 
     name = clip_name(clip)
     if isinstance(clip, Excerpt):
         frames = _excerpt(clip, fps)
+    elif isinstance(clip, Mirrored):
+        frames = map(mirrored, read_frames(clip.clip, fps))
     elif isinstance(clip, str | os.PathLike):
         frames = _on_disk(os.fspath(clip), fps)
     else:

@@ -8,7 +8,7 @@ from handcue.cues.auto.timeline import nearest
 from handcue.cues.auto.windows import Windows, deviation, phases
 from handcue.observing.scene import CELLS, DIRECTIONS
 
-_IN_PLACE = 0.2  # hand sizes
+_IN_PLACE = 0.1  # hand sizes
 _MIRRORED = (DIRECTIONS // 2 - np.arange(DIRECTIONS)) % DIRECTIONS
 _THIRDS = np.maximum(
     0, 1 - np.abs((np.arange(CELLS) + 0.5) * 3 / CELLS - 0.5 - np.arange(3)[:, None])
@@ -16,7 +16,7 @@ _THIRDS = np.maximum(
 
 
 def motion(windows: Windows, count: int) -> Array:
-    """(W, count, CELLS, CELLS, DIRECTIONS) flow in `count` phases, which follow the motion more than the clock."""
+    """(W, count, CELLS, CELLS, DIRECTIONS) flow in phases, which follow motion more than the clock."""
     seen = windows.timeline.observation
     speed = np.hypot(*seen["flow.shift"].astype(np.float32).T)
     inside = windows.holds(seen["flow.time"])

@@ -30,7 +30,7 @@ _CUES: dict[WindowCue, float] = {
     path.Stirring(): 1.2,
     scene.Flow(): 1.2,
     scene.LocalFlow(): 1.2,
-    scene.Appearance(): 1.3,
+    scene.Appearance(): 2.0,
 }
 _NARROWNESS = 2.3
 _SHRINK = 0.4
@@ -40,7 +40,7 @@ _COST = 15.0
 @dataclass(frozen=True)
 class Auto(Recipe):
     name: ClassVar[str] = "auto"
-    observer_version: ClassVar[int] = 3
+    observer_version: ClassVar[int] = 1
     least_squares: ClassVar[bool] = True
 
     # Whether only the hand's path counts, and not its shape, as for the built-in gestures.

@@ -1,5 +1,7 @@
 """The landmark tracker over a whole clip."""
 
+from bisect import bisect_left
+
 import numpy as np
 
 from handcue.tracking.landmarks.log import HandLog
@@ -29,7 +31,7 @@ def track_landmarks(clip: Clip, fps: float = DEFAULT_FPS) -> Track:
     last_presence = {}
     for row in np.lexsort((roles, hands["time"])):
         time, hand = hands["time"][row], hands["identity"][row]
-        index = np.searchsorted(times, time)
+        index = bisect_left(times, time)
         place = int(states[index] != "absent")
         landmarks[index, place] = hands["points"][row].astype(np.float32) * scales[index]
         if (time, hand) in read:

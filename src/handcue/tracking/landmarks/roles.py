@@ -44,7 +44,7 @@ def assign_roles(times: Array, identities: Array, points: Array, sizes: Array) -
             continue
         role = PARTNER if beside else LEAD
         free = np.ones(len(life.rows), bool)
-        for holder in holders[role]:
+        for holder in (holder for holder in holders[role] if _overlap(life, holder) >= 0):
             free &= (times[life.rows] < holder.start) | (times[life.rows] > holder.end)
         roles[life.rows[free]] = role
         holders[role].append(life)

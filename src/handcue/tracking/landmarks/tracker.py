@@ -82,7 +82,7 @@ def _is_due(hand: Hand, time: float) -> bool:
     age = time - hand.checked_at
     if hand.lost:
         return age >= 0.15
-    news = min(hand.change, 0.16) + 0.1 * hand.travel
+    news = min(hand.change, 0.14) + 0.08 * hand.travel
     return age >= 0.06 and (news + 0.009) * age >= 0.019
 
 
