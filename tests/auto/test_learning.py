@@ -59,9 +59,7 @@ def test_warping_equals_the_textbook_recurrence(seed, band):
             total[i + 1, j + 1] = ((first[i] - second[j]) ** 2).sum() + min(
                 total[i, j], total[i, j + 1], total[i + 1, j]
             )
-    assert warped_distances(first[None], second[..., None].copy(), band)[0, 0] == pytest.approx(
-        total[7, 7] / 7, rel=1e-4
-    )
+    assert warped_distances(first[None], second[None], band)[0, 0] == pytest.approx(total[7, 7] / 7, rel=1e-4)
 
 
 @given(st.lists(st.integers(0, 6), min_size=1, max_size=80), st.integers(7, 40))

@@ -61,6 +61,14 @@ def test_the_other_hand_does_not_turn_a_swipe_round():
     assert taught.recognize(render_gesture("right", 3, left_hand=True)).label is None
 
 
+@pytest.mark.parametrize("speed", [1, 0.4])
+def test_the_other_hand_does_not_turn_a_circle_round(speed):
+    ways = ["clockwise", "counterclockwise"]
+    clips = [render_gesture(way, seed, speed=speed) for seed in (1, 2) for way in ways]
+    taught = Recognizer().fit(clips, ways * 2)
+    assert list(taught.predict([render_gesture(way, 3, speed=speed, left_hand=True) for way in ways])) == ways
+
+
 @pytest.mark.parametrize("gesture", ["left", "right", "clockwise"])
 def test_gloves_and_dim_light_keep_a_motion_recognisable(recognizer, gesture):
     assert recognizer.recognize(render_gesture(gesture, 6, skin=GLOVE)).best == gesture

@@ -8,7 +8,7 @@ from handcue.cues.auto.timeline import RATE
 from handcue.observing import Observer
 
 BUILT_IN = {"gestures": strokes.gestures, "digits": strokes.digits}
-_VARIATIONS = 5
+_VARIATIONS = 3
 _HAND = 0.1  # of the picture
 
 

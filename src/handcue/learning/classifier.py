@@ -52,6 +52,10 @@ class Classifier:
         among_few = distances[:, few[:, None], few]
         fusion = weigh(among_few, known[few])
         kernel = fusion.kernel(distances)
+        if fusion.gammas is not None:
+            np.fill_diagonal(
+                kernel, fusion.weights.sum()
+            )  # a clip is like itself even in a cue that it lacks
         classes = int(labels.max()) + 1
         if len(chosen) < len(labels):
             rows = (

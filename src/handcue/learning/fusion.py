@@ -6,7 +6,7 @@ import numpy as np
 
 from handcue.arrays import Array
 
-_TYPICAL_SIMILARITY = 0.25
+_TYPICAL_SIMILARITY = 0.15
 
 
 @dataclass(frozen=True)

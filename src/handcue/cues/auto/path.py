@@ -38,8 +38,7 @@ class Path(WindowCue):
         return np.concatenate([points, 0.7 * heading], axis=-1)
 
     def distances(self, first: Array, second: Array) -> Array:
-        across = np.ascontiguousarray(second.T).reshape(_POINTS, 4, -1)
-        return warped_distances(np.ascontiguousarray(first).reshape(-1, _POINTS, 4), across, _BAND)
+        return warped_distances(first.reshape(-1, _POINTS, 4), second.reshape(-1, _POINTS, 4), _BAND)
 
 
 class Directions(WindowCue):

@@ -1,48 +1,54 @@
-"""Compiled loops over paths."""
+"""Loops over paths. They are not compiled: loading Numba would double the time of a single `predict`."""
 
-import numba
+import math
+
 import numpy as np
 
 from handcue.arrays import Array
 
+_PAIRS_AT_ONCE = 8192  # few enough to stay in the processor's cache
 
-@numba.njit(cache=True)
+
 def steady(path: Array, slack: float) -> Array:
     """Drag a point behind the path on a string of length `slack`, which removes tremor and keeps travel."""
-    dragged = path.copy()
-    for i in range(1, len(path)):
-        across, down = path[i, 0] - dragged[i - 1, 0], path[i, 1] - dragged[i - 1, 1]
-        pull = max(0.0, 1 - slack / (np.hypot(across, down) + 1e-9))
-        dragged[i, 0] = dragged[i - 1, 0] + pull * across
-        dragged[i, 1] = dragged[i - 1, 1] + pull * down
-    return dragged
+    points = path.tolist()
+    x, y = points[0]
+    dragged = []
+    for lead_x, lead_y in points:
+        distance = math.hypot(lead_x - x, lead_y - y)
+        if distance > slack:
+            pull = 1 - slack / distance
+            x, y = x + pull * (lead_x - x), y + pull * (lead_y - y)
+        dragged += (x, y)
+    return np.array(dragged).reshape(-1, 2)
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True)
 def warped_distances(first: Array, second: Array, band: int) -> Array:
-    """Dynamic time warping of (n, steps, 4) against (steps, 4, m), as (n, m) mean squared distances.
+    """Dynamic time warping of (n, steps, d) against (m, steps, d), as (n, m) mean squared distances."""
+    # With these two more columns, a matrix product gives squared distances.
+    left = np.concatenate([-2 * first, _squares(first), np.ones_like(first[..., :1])], axis=-1)
+    right = np.concatenate([second, np.ones_like(second[..., :1]), _squares(second)], axis=-1)
+    left, right = left.transpose(1, 0, 2), np.ascontiguousarray(right.transpose(1, 2, 0))
+    rows = max(1, _PAIRS_AT_ONCE // len(second))
+    blocks = [_warp(left[:, start : start + rows], right, band) for start in range(0, len(first), rows)]
+    return np.maximum(np.concatenate(blocks), 0) / first.shape[1]
 
-    The examples are the innermost axis so that the processor compares eight at once.
-    """
-    steps, count = first.shape[1], second.shape[2]
-    distances = np.empty((len(first), count), np.float32)
-    above = np.empty((steps + 1, count), np.float32)
-    row = np.empty((steps + 1, count), np.float32)
-    for n in range(len(first)):
-        above.fill(1e9)
-        above[0].fill(0)
-        for i in range(steps):
-            low, high = max(0, i - band), min(steps, i + band + 1)
-            row[low].fill(1e9)
-            row[min(high + 1, steps)].fill(1e9)
-            a, b, c, d = first[n, i, 0], first[n, i, 1], first[n, i, 2], first[n, i, 3]
-            for j in range(low, high):
-                w, x, y, z = second[j, 0], second[j, 1], second[j, 2], second[j, 3]
-                diagonal, up, left, here = above[j], above[j + 1], row[j], row[j + 1]
-                for m in range(count):
-                    cost = (a - w[m]) ** 2 + (b - x[m]) ** 2 + (c - y[m]) ** 2 + (d - z[m]) ** 2
-                    here[m] = cost + min(diagonal[m], min(up[m], left[m]))
-            above, row = row, above
-        for m in range(count):
-            distances[n, m] = above[steps, m] / steps
-    return distances
+
+def _warp(left: Array, right: Array, band: int) -> Array:
+    """Sweep the cells (i, j) by antidiagonals, for all pairs at once, keeping one total for each j - i."""
+    steps, centre = len(left), band + 1
+    totals = np.full((2 * centre + 1, left.shape[1], right.shape[2]), np.inf, np.float32)
+    totals[centre] = 0
+    for diagonal in range(2 * steps - 1):
+        low = max(0, diagonal - steps + 1, (diagonal - band + 1) // 2)  # of j, and equally of i
+        high = diagonal - low + 1
+        start, stop = centre + 2 * low - diagonal, centre + 2 * high - diagonal - 1
+        cells = totals[start:stop:2]
+        np.minimum(cells, totals[start - 1 : stop - 1 : 2], out=cells)
+        np.minimum(cells, totals[start + 1 : stop + 1 : 2], out=cells)
+        cells += left[low:high][::-1] @ right[low:high]
+    return totals[centre]
+
+
+def _squares(points: Array) -> Array:
+    return np.einsum("...d,...d->...", points, points)[..., None]
