@@ -59,7 +59,7 @@ class Arbiter:
             return []
         if best.is_pose:
             return [] if pose_may_grow(matcher, best, now, still_for) else self._decide(best, now)
-        self._growing_from = growing_from(matcher, best, windows, described, still_for)
+        self._growing_from = growing_from(matcher, best, windows, described, still_for, self._growing_from)
         return self._decide(best, now) if self._growing_from is None else []
 
     def flush(self, now: float) -> list[Event]:

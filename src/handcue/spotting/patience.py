@@ -21,7 +21,12 @@ def pose_may_grow(matcher: Matcher, pose: Match, now: float, still_for: float) -
 
 
 def growing_from(
-    matcher: Matcher, match: Match, windows: Windows, described: Descriptions, still_for: float
+    matcher: Matcher,
+    match: Match,
+    windows: Windows,
+    described: Descriptions,
+    still_for: float,
+    before: float | None,
 ) -> float | None:
     """The start of a window around `match` that looks like the beginning of another gesture, if any does."""
     habits, classifier = matcher.habits, matcher.model.classifier
@@ -30,8 +35,11 @@ def growing_from(
     if not others.any():
         return None
     around = np.flatnonzero(windows.starts <= max(match.start + 0.2, windows.starts[0]))
-    distances = distances_between(classifier.cues, take(described, around), habits.beginnings)
-    nearest = classifier.rejection.strangeness(distances)[:, others].min(axis=1)
-    if nearest.min() >= _LOOSER * matcher.most_strangeness:
-        return None
-    return float(windows.starts[around[nearest.argmin()]])
+    # Mostly the window that fitted last time still does, which spares comparing the others.
+    for tried in (np.flatnonzero(windows.starts == before), around):
+        if len(tried):
+            distances = distances_between(classifier.cues, take(described, tried), habits.beginnings)
+            nearest = classifier.rejection.strangeness(distances)[:, others].min(axis=1)
+            if nearest.min() < _LOOSER * matcher.most_strangeness:
+                return float(windows.starts[tried[nearest.argmin()]])
+    return None

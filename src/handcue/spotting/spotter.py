@@ -15,7 +15,7 @@ from handcue.spotting.matcher import Matcher
 from handcue.threads import one_thread
 from handcue.video import Frame, as_frame, mirrored
 
-_DECISION_INTERVAL = 0.12  # seconds
+_DECISION_INTERVAL = 0.14  # seconds
 _CONTEXT = 2.0  # seconds kept from before the last event ended, to tell the gesturing hand
 _BREAK = 2.0  # seconds without a frame, after which the stream starts afresh
 
