@@ -21,7 +21,8 @@ _LEAST_EFFORT = 0.4  # of the taught
 _SLIGHT = 0.7  # of the taught effort or duration
 _DRAWING_LEEWAY = 0.5  # how far a finger may be from how it was taught, where 1 is folded for raised
 POSE_LEEWAY = 0.3
-_CHANCE_QUALITY = 0.4  # a short or straight move is easily made by accident, so it must match this well
+_LEAST_QUALITY = 0.25  # of a movement
+_CHANCE_QUALITY = 0.45  # a short or straight move is easily made by accident, so it must match this well
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,8 @@ class Matcher:
                 is_pose,
                 is_slight=not is_pose and bool(small or quick),
             )
-            if quality > _CHANCE_QUALITY or not (match.is_slight or match.is_straight):
+            least = _CHANCE_QUALITY if match.is_slight or match.is_straight else _LEAST_QUALITY
+            if is_pose or quality > least:
                 found.append(match)
         return found
 

@@ -13,7 +13,7 @@ def steady(path: Array, slack: float) -> Array:
     """Drag a point behind the path on a string of length `slack`, which removes tremor and keeps travel."""
     points = path.tolist()
     x, y = points[0]
-    dragged = []
+    dragged: list[float] = []
     for lead_x, lead_y in points:
         distance = math.hypot(lead_x - x, lead_y - y)
         if distance > slack:
