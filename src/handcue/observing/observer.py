@@ -1,5 +1,7 @@
 """Frames in, one at a time; an observation out."""
 
+import math
+
 import numpy as np
 
 from handcue.arrays import Arrays
@@ -26,10 +28,12 @@ class Observer:
         if frame.time - self._end < _SHORTEST_STEP:
             return
         self._start, self._end = min(self._start, frame.time), frame.time
-        self._hands.add(frame.time, self._tracker.push(frame))
+        hands = self._tracker.push(frame)
+        self._hands.add(frame.time, hands)
+        speed = max((math.hypot(*hand.velocity) for hand in hands), default=0.0)
         scale = SCENE_SIDE / max(frame.width, frame.height)
         size = (max(16, round(frame.width * scale)), max(16, round(frame.height * scale)))
-        self._scene.add(frame.time, resize(frame.grey(FLOW_SIDE), size))
+        self._scene.add(frame.time, resize(frame.grey(FLOW_SIDE), size), speed)
 
     def hands(self) -> list[Hand]:
         """The hands in the last frame, the gesturing one first."""

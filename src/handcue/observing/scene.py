@@ -12,6 +12,7 @@ SCENE_SIDE = 80
 CELLS = 6
 DIRECTIONS = 8
 _FLOW_INTERVAL = 0.09  # seconds, unless much of the picture changed
+_LONGEST_SHIFT = 0.04  # of the picture; a fast hand would outrun the flow in a whole interval
 _LOOK_INTERVAL = 0.25
 _NOISE = 6  # grey levels
 
@@ -26,17 +27,20 @@ class SceneLog:
         self._dense = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._dense.setFinestScale(0)
         self._dense.setPatchStride(4)
+        self._speed = 0.0  # of the dominant motion
         self._previous = self._looked = np.zeros(0, np.uint8)
         self._previous_at = self._looked_at = -np.inf
 
-    def add(self, time: float, grey: Array) -> None:
-        """`grey` is SCENE_SIDE pixels along its longer side, and at least 16 along the other."""
+    def add(self, time: float, grey: Array, hand_speed: float) -> None:
+        """`grey` is SCENE_SIDE pixels long and at least 16 wide. Speeds are in pictures a second."""
         if grey.shape != self._previous.shape:
             self._previous, self._previous_at = grey, time
             self._look(time, grey)
             return
         changed = _changed_share(grey, self._previous)
-        if changed > 0.2 or (changed > 0.001 and time - self._previous_at >= _FLOW_INTERVAL):
+        elapsed = time - self._previous_at
+        due = elapsed >= _FLOW_INTERVAL or elapsed * max(self._speed, hand_speed) >= _LONGEST_SHIFT
+        if changed > 0.2 or (changed > 0.001 and due):
             self._measure_flow(time, grey)
             changed = _changed_share(grey, self._looked)
             if changed > 0.25 or (changed > 0.005 and time - self._looked_at >= _LOOK_INTERVAL):
@@ -58,6 +62,7 @@ class SceneLog:
         shift = np.array([np.vdot(focus, across), np.vdot(focus, down)]) / (focus.sum() + 0.5) / SCENE_SIDE
         grid = _histograms(angle * np.float32(DIRECTIONS / (2 * np.pi)), strength)
         self.flow.append(time, shift=shift, amount=strength.mean(), grid=_as_bytes(grid))
+        self._speed = float(np.hypot(*shift)) / min(time - self._previous_at, _FLOW_INTERVAL)
         self._previous, self._previous_at = grey, time
 
     def _look(self, time: float, grey: Array) -> None:

@@ -38,7 +38,7 @@ class Activity:
             total,
             np.maximum(timeline.times[first], windows.starts),
             np.maximum(timeline.times[last], windows.starts),
-            ((done > 0.1 * total[:, None]) & (done < 0.9 * total[:, None])).sum(axis=1) / RATE,
+            (1 + ((done > 0.1 * total[:, None]) & (done < 0.9 * total[:, None])).sum(axis=1)) / RATE,
             timeline.course[last] - timeline.course[first],
             np.hypot(*deviation(shown, timeline.palm).T),
             average(shown, timeline.fingers),

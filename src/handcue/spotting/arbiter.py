@@ -79,7 +79,9 @@ class Arbiter:
     def _decide(self, best: Match, now: float) -> list[Event]:
         """Settle on `best`, after anything separate that came before it."""
         others = [match for match in self._pending if match is not best]
-        self._pending = [m for m in others if m.end <= best.start + _OVERLAP and not _leads_into(m, best)]
+        # What a nearly as good reading of the same gesture takes in was part of it.
+        start = min(match.start for match in self._pending if _rivals(match, best))
+        self._pending = [m for m in others if m.end <= start + _OVERLAP and not _leads_into(m, best)]
         events = self.flush(now)
         last = self._last
         if last and self._continues(best, last):
@@ -117,6 +119,14 @@ class Arbiter:
 
 def _best(matches: list[Match]) -> Match:
     return max(matches, key=lambda match: match.merit)
+
+
+def _rivals(match: Match, best: Match) -> bool:
+    return (
+        match.gesture == best.gesture
+        and match.end >= best.end - _OVERLAP
+        and match.quality >= 0.7 * best.quality
+    )
 
 
 def _alike(first: Array, second: Array) -> bool:
