@@ -88,7 +88,12 @@ class Arbiter:
             self._last, self._holding = replace(last, end=best.end), True
         elif not (last and self._is_aftermath(best, last)):
             label = self._matcher.model.gestures[best.gesture]
-            events.append(Event(str(label), best.start, best.end, now, best.confidence))
+            # The winner may take in some drift after the gesture; its cleanest reading says when it was.
+            same = [
+                m for m in others if m.gesture == best.gesture and m.start < best.end and best.start < m.end
+            ]
+            clean = max([best, *same], key=lambda match: match.quality)
+            events.append(Event(str(label), clean.start, clean.end, now, clean.confidence))
             self._last, self._holding, self._held_until = best, True, best.end
         self.spent_until, self._growing_from = best.end, None
         self._pending = [match for match in others if match.start >= best.end - _OVERLAP]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -25,6 +26,9 @@ STREAM_FORMATS = ",".join(["rtsp", _FORMATS, *_UNTIMED_FORMATS])
 DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS), "threads": "1"}
 _FILE_OPTIONS = {"format_whitelist": ",".join([_FORMATS, *_UNTIMED_FORMATS]), "protocol_whitelist": "none"}
 _SEEK_WORTH = 2.0  # seconds; a nearer start is reached as fast by decoding
+
+# Old cameras write tags that are not UTF-8. PyAV 18, the last for Python 3.11, fails on them unless told.
+LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
 
 
 def video_stream(container: InputContainer, name: str) -> av.VideoStream:
@@ -75,7 +79,7 @@ def _opened(name: str) -> Iterator[InputContainer]:
             # FLV names its streams so late that FFmpeg would try a frame without the limit on its size.
             options = _FILE_OPTIONS | ({"codec_whitelist": "none"} if magic == b"FLV" else {})
             with av.open(
-                file, "r", options=DECODER_OPTIONS, container_options=options, metadata_errors="ignore"
+                file, "r", options=DECODER_OPTIONS, container_options=options, **LENIENT_TAGS
             ) as container:
                 opened = True
                 yield container

@@ -5,7 +5,14 @@ import errno
 import av
 
 from handcue.errors import ClipError
-from handcue.video.container import DECODER_OPTIONS, STREAM_FORMATS, decode_stream, timestamp, video_stream
+from handcue.video.container import (
+    DECODER_OPTIONS,
+    LENIENT_TAGS,
+    STREAM_FORMATS,
+    decode_stream,
+    timestamp,
+    video_stream,
+)
 from handcue.video.decoded import DecodedFrame, Display
 from handcue.video.live import Connection
 from handcue.video.urls import without_secrets
@@ -14,10 +21,10 @@ _TIMEOUT = 5.0  # seconds of silence after which a stream counts as dropped
 _OPTIONS = {
     "format_whitelist": STREAM_FORMATS,
     "protocol_whitelist": "http,https,tcp,tls,rtp,udp",
-    "rtsp_flags": "prefer_tcp",  # a lost UDP packet smears the picture until the next key frame
     "analyzeduration": "1000000",  # microseconds
     "fpsprobesize": "0",
 }
+_RTSP_OPTIONS = {"rtsp_flags": "prefer_tcp"}  # a lost UDP packet smears the picture until the next key frame
 
 
 def connect_stream(url: str) -> Connection:
@@ -26,9 +33,9 @@ def connect_stream(url: str) -> Connection:
         with av.open(
             url,
             options=DECODER_OPTIONS,
-            container_options=_OPTIONS,
+            container_options=_OPTIONS | (_RTSP_OPTIONS if url.startswith("rtsp") else {}),
             timeout=_TIMEOUT,
-            metadata_errors="ignore",
+            **LENIENT_TAGS,
         ) as container:
             stream = video_stream(container, name)
             kind = container.format.name

@@ -5,7 +5,7 @@ import numpy as np
 
 from handcue.arrays import Array
 from handcue.tracking.landmarks.detection import Reading
-from handcue.tracking.landmarks.geometry import Crop, hand_size, palm_centre
+from handcue.tracking.landmarks.geometry import TIPS, Crop, hand_size, palm_centre
 
 # The patch shows the hand at one scale, so flow costs the same for a near hand and a far one.
 _PATCH = 80
@@ -19,6 +19,7 @@ _FLOW = {
     "maxLevel": 2,
     "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03),
 }
+_RESHAPED = 0.2  # hand sizes that a fingertip moves on its own
 _NOISE = 6  # grey levels that a thumbnail's pixel may flicker by
 
 
@@ -32,6 +33,7 @@ class Hand:
         self._moved_at = time
         # When the key frame before the last was, and how far flow had drifted by the last.
         self.correction: tuple[float, Array] | None = None
+        self.reshaping = False  # whether the last key frame caught the fingers on their way
         self._place(reading, grey, time)
 
     @property
@@ -44,7 +46,9 @@ class Hand:
 
     def accept(self, reading: Reading, grey: Array, time: float) -> None:
         """Make this frame a key frame."""
-        self.correction = (self.seen_at, reading.points[:, :2] - self.points)
+        missed = reading.points[:, :2] - self.points
+        self.correction = (self.seen_at, missed)
+        self.reshaping = bool(np.hypot(*(missed[TIPS] - palm_centre(missed)).T).max() > _RESHAPED * self.size)
         self._place(reading, grey, time)
 
     def _place(self, reading: Reading, grey: Array, time: float) -> None:

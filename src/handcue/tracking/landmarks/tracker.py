@@ -82,7 +82,9 @@ def _is_due(hand: Hand, time: float) -> bool:
     age = time - hand.checked_at
     if hand.lost:
         return age >= 0.15
-    news = min(hand.change, 0.14) + 0.08 * hand.travel
+    # The last of a finger's way changes few pixels, so fingers that were moving get a second look anyway.
+    change = max(hand.change, 0.09 * hand.reshaping)
+    news = min(change, 0.14) + 0.08 * hand.travel
     return age >= 0.06 and (news + 0.009) * age >= 0.019
 
 
