@@ -16,7 +16,7 @@ from handcue.spotting.habits import Habits
 _SHORTEST, _LONGEST = 0.4, 12.0  # seconds of video in a window
 _LENGTH_STEP = 1.3
 _LEAST_HOLD = 0.3  # seconds; fingers pass through other poses more quickly
-_PACES = (0.45, 2.4)  # times the taught duration
+_PACES = (0.45, 2.4)  # times the taught duration, which is known only to a tick
 _LEAST_EFFORT = 0.4  # of the taught
 _SLIGHT = 0.7  # of the taught effort or duration
 _DRAWING_LEEWAY = 0.5  # how far a finger may be from how it was taught, where 1 is folded for raised
@@ -133,6 +133,8 @@ class Matcher:
         if habits.is_pose[gesture]:
             return activity.shown_until[w] - activity.shown_from[w] >= _LEAST_HOLD
         paced = (
-            _PACES[0] * habits.quickest[gesture] <= activity.pace[w] <= _PACES[1] * habits.slowest[gesture]
+            _PACES[0] * habits.quickest[gesture] - 1 / RATE
+            <= activity.pace[w]
+            <= _PACES[1] * habits.slowest[gesture]
         )
         return paced and activity.effort[w] > _LEAST_EFFORT * habits.least_effort[gesture]
