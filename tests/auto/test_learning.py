@@ -28,6 +28,12 @@ def test_the_stored_pairwise_machine_answers_as_scikit_learn_does(seed, classes)
     assert list(fit_pairwise(kernel, labels, 10).scores(kernel).argmax(axis=1)) == list(theirs)
 
 
+@pytest.mark.filterwarnings("error")
+def test_one_example_a_class_is_no_cause_for_a_warning():
+    kernel, labels = blobs(0, 30, each=1)
+    assert list(fit_pairwise(kernel, labels, 10).scores(kernel).argmax(axis=1)) == list(labels)
+
+
 @given(seeds, st.integers(2, 5))
 def test_least_squares_in_blocks_equals_the_direct_solution(seed, classes):
     kernel, labels = blobs(seed, classes)

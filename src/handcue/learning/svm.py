@@ -1,5 +1,6 @@
 """Support vector machines on a precomputed kernel. A fitted one is two arrays, and needs only NumPy."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -36,7 +37,10 @@ def fit_pairwise(kernel: Array, labels: Array, cost: float) -> Svm:
     """The classic soft-margin SVM, one against one. `labels` holds each of 0..k-1."""
     from sklearn.svm import SVC
 
-    fitted = SVC(kernel="precomputed", C=cost).fit(kernel, labels)
+    with warnings.catch_warnings():
+        # With a clip or two a gesture, scikit-learn suspects that the labels are measurements.
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        fitted = SVC(kernel="precomputed", C=cost).fit(kernel, labels)
     classes = len(fitted.classes_)
     sign = -1 if classes == 2 else 1  # scikit-learn turns the two-class machine round
     members = [np.flatnonzero(labels[fitted.support_] == label) for label in range(classes)]
