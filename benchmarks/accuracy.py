@@ -11,11 +11,11 @@ import numpy as np
 import handcue
 from benchmarks import peer
 from benchmarks.common import DATA, clips_of, examples_of, percent, print_table
+from handcue.datasets import NONE
 from handcue.evaluation.protocols import splits
 from handcue.evaluation.run import evaluate
 from handcue.recognizer.recipes import make_recipe
 from handcue.tracking.landmarks import track_landmarks
-from handcue.video.dataset import NONE
 
 PROTOCOLS = {
     "smarthome": ("people", "few-shot", "own"),

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from handcue import Recognizer
 from handcue.cli.console import observe_with_progress
+from handcue.datasets import LabelledClip, read_dataset
 from handcue.recognizer.model import Example
-from handcue.video.dataset import LabelledClip, read_dataset
 
 DATA = Path(os.environ.get("HANDCUE_DATA", "../shared"), "data")
 

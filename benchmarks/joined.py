@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 
+from handcue.datasets import NONE, Interval, LabelledClip
 from handcue.video import read_frames
-from handcue.video.dataset import NONE, Interval, LabelledClip
 
 FPS = 30
 FADE = 9  # frames

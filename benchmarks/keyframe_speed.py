@@ -22,11 +22,11 @@ import handcue
 from benchmarks.common import cpu_ms
 from handcue.cues.appearance.surf import surf
 from handcue.cues.motion.lbp_top import lbp_top
+from handcue.datasets import NONE, read_dataset
 from handcue.keyframes import find_key_frames, select_key_frames
 from handcue.recognizer.recipes.keyframe_fusion import KeyframeFusion
 from handcue.threads import one_thread
 from handcue.video import read_frames
-from handcue.video.dataset import NONE, read_dataset
 
 TAUGHT_CLIPS, TIMED_CLIPS = 150, 30
 

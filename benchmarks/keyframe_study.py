@@ -13,13 +13,13 @@ from functools import cache
 import numpy as np
 
 from handcue.arrays import Array
+from handcue.datasets import NONE, read_dataset
 from handcue.errors import HandcueError
 from handcue.evaluation.protocols import splits
 from handcue.keyframes import image_entropy, select_key_frames
 from handcue.learning.svm import fit_pairwise
 from handcue.recognizer.recipes.keyframe_fusion import LONGEST_SIDE, NO_CUE, KeyframeFusion, stack_frames
 from handcue.video import Clip, read_frames
-from handcue.video.dataset import NONE, read_dataset
 
 
 def parts(recipe: KeyframeFusion) -> list[KeyframeFusion]:

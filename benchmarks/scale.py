@@ -20,8 +20,8 @@ from benchmarks.common import examples_of, percent, print_table
 from handcue.arrays import Arrays
 from handcue.demo import render_gesture, render_stream, render_stroke
 from handcue.evaluation.run import evaluate, plan
-from handcue.recognizer.cache import Cache
 from handcue.recognizer.recipes import make_recipe
+from handcue.storage.cache import Cache
 from handcue.video import DEFAULT_FPS, fingerprint, write_video
 
 Row = dict[str, object]
@@ -78,7 +78,7 @@ def cached_clips(folder: Path, count: int, takes: list[list[Arrays]], video: byt
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(video + str(serial).encode())
         observation = perturbed(takes[gesture][take % RENDERED_TAKES], random)
-        cache.put(cache.key(fingerprint(path), AUTO, DEFAULT_FPS), observation)
+        cache.put(cache.key(fingerprint(path), AUTO.observer, DEFAULT_FPS), observation)
 
 
 def fit(scratch: Path, options: argparse.Namespace) -> Iterator[Row]:

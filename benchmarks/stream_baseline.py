@@ -7,8 +7,8 @@ import numpy as np
 from benchmarks import peer
 from benchmarks.joined import JoinedStream
 from handcue import Event
+from handcue.datasets import NONE, LabelledClip
 from handcue.evaluation.events import StreamScore, score_events
-from handcue.video.dataset import NONE, LabelledClip
 
 STRIDE = 0.2  # seconds
 LENGTHS = (0.6, 1.0, 1.4)  # of the median taught clip

@@ -15,10 +15,10 @@ from benchmarks import stream_baseline
 from benchmarks.common import clips_of, examples_of, print_table
 from benchmarks.joined import FPS, JoinedStream
 from handcue import Event, Recognizer, Spotter, load
+from handcue.datasets import NONE, LabelledClip
 from handcue.demo import render_empty_room, render_stream
 from handcue.evaluation.events import StreamScore, score_events
 from handcue.threads import one_thread
-from handcue.video.dataset import NONE, LabelledClip
 
 HOME = ("fan_on", "fan_up", "fan_down", "light_on", "light_off", "set_thermo", "num2", "num3", "num4", "num5")
 REPEATERS = ("s08", "s11")  # in smarthome, they often make a gesture two to four times within one clip

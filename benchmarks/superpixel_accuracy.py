@@ -17,6 +17,7 @@ import cv2
 import numpy as np
 
 from handcue.cues.trajectory import NORMALISATIONS
+from handcue.datasets import read_dataset
 from handcue.evaluation.run import evaluate
 from handcue.recognizer.model import Example
 from handcue.recognizer.recipes.superpixel_trajectory import SuperpixelTrajectory, observe_track
@@ -24,7 +25,6 @@ from handcue.threads import one_thread
 from handcue.tracking import Track
 from handcue.tracking.superpixel import Recoveries, track_superpixels
 from handcue.video import read_frames
-from handcue.video.dataset import read_dataset
 
 Staged = tuple[list[np.ndarray], np.ndarray]  # frames, and the true centre in each
 

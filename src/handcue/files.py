@@ -1,4 +1,4 @@
-"""Writing a file so that it is either whole or unchanged."""
+"""Reading a user's text, and writing a file so that it is either whole or unchanged."""
 
 import os
 import secrets
@@ -12,6 +12,16 @@ from handcue.errors import HandcueError
 
 PARTIAL = ".partial"  # the end of an unfinished file's name
 _OPEN_FILES = Path("/proc/self/fd")
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    """A text file that a user wrote."""
+    try:
+        return Path(path).read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise HandcueError(f"{os.fspath(path)}: not UTF-8 text; save it with the encoding UTF-8") from error
+    except OSError as error:
+        raise HandcueError(f"{os.fspath(path)}: cannot read it: {error.strerror or error}") from error
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import json
 import sys
 
 from outputs.events import AWKWARD, event
-from video.servers import wait_until
+from support.servers import wait_until
 
 from handcue.outputs import dispatch
 

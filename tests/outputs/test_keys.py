@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from video.servers import wait_until
+from support.servers import wait_until
 
 from handcue.demo import render_gesture
 from handcue.video import write_video

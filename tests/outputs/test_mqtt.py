@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 import pytest
 from outputs.events import AWKWARD, GESTURES, event
-from video.servers import free_port, wait_until
+from support.servers import free_port, wait_until
 
 from handcue.outputs import mqtt
 

@@ -3,9 +3,9 @@ import pytest
 
 import handcue
 from handcue import HandcueError, Recognizer, Spotter
+from handcue.datasets import Interval
 from handcue.demo import render_empty_room, render_gesture, render_stream, render_stroke
 from handcue.evaluation.events import score_events
-from handcue.video.dataset import Interval
 
 ORDER = ["left", "victory", "clockwise", "right", "thumbs_up", "wave"]
 

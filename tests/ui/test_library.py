@@ -1,8 +1,8 @@
 import pytest
 
+from handcue.datasets import read_dataset
 from handcue.errors import HandcueError
 from handcue.ui.library import Library, NotFoundError
-from handcue.video.dataset import read_dataset
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from video.clips import encode, scene
+from support.clips import encode, scene
 
 from handcue.errors import ClipError
 from handcue.video import Excerpt, read_frames

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from video.clips import FPS, assert_reads_as, difference, encode, scene
+from support.clips import FPS, assert_reads_as, difference, encode, scene
 
 from handcue.errors import ClipError, HandcueError
 from handcue.video import Excerpt, read_frames, write_video

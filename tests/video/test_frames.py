@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from video.clips import FPS, assert_reads_as, encode, scene
+from support.clips import FPS, assert_reads_as, encode, scene
 
 from handcue.errors import ClipError, HandcueError
 from handcue.video import Excerpt, as_frame, content, fingerprint, mirrored, read_frames, resize

@@ -14,8 +14,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from video.clips import encode, scene
-from video.servers import RATE, Camera, answer, mjpeg, rtsp, wait_until
+from support.clips import encode, scene
+from support.servers import RATE, Camera, answer, mjpeg, rtsp, wait_until
 
 from handcue.errors import ClipError
 from handcue.video import network, read_frames

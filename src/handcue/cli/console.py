@@ -8,10 +8,10 @@ from rich import box, progress
 from rich.console import Console
 from rich.table import Table
 
+from handcue.datasets import NONE, LabelledClip
 from handcue.errors import ClipError, HandcueError
 from handcue.recognizer.estimator import Recognizer
 from handcue.recognizer.model import Example
-from handcue.video.dataset import NONE, LabelledClip
 
 Item = TypeVar("Item")
 SOME_CLIPS_FAILED = 3  # the exit status when the job was done without them

@@ -48,9 +48,9 @@ def _run(folder: Path) -> None:
     from handcue import Recognizer
     from handcue.cli.console import observe_with_progress, with_progress
     from handcue.cli.watch import watch
+    from handcue.datasets import read_dataset
     from handcue.demo import render_gesture, render_stream
     from handcue.video import write_video
-    from handcue.video.dataset import read_dataset
 
     print(f"Rendering {len(_GESTURES)} gestures, {len(_TEACHERS)} clips each", flush=True)
     takes = [(gesture, seed) for gesture in _GESTURES for seed in _TEACHERS]

@@ -44,12 +44,12 @@ def evaluate(
 
     from handcue import Recognizer
     from handcue.cli.console import SOME_CLIPS_FAILED, observe_with_progress, with_progress
+    from handcue.datasets import read_dataset
     from handcue.evaluation import run
     from handcue.evaluation.protocols import default_protocol
     from handcue.files import check_writable
     from handcue.recognizer.model import check_gestures
     from handcue.recognizer.recipes import make_recipe
-    from handcue.video.dataset import read_dataset
 
     if report:
         check_writable(report)

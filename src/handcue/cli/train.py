@@ -41,10 +41,10 @@ def train(
     """Teach gestures from labelled clips."""
     from handcue import Recognizer, load
     from handcue.cli.console import SOME_CLIPS_FAILED, observe_with_progress
+    from handcue.datasets import read_dataset
     from handcue.files import check_writable
     from handcue.recognizer.model import check_gestures
     from handcue.recognizer.model_file import check_replaceable
-    from handcue.video.dataset import read_dataset
 
     check_writable(output)
     check_replaceable(output)

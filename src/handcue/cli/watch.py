@@ -37,9 +37,9 @@ def watch(
 ) -> None:
     """Spot gestures in a file, a camera or a stream."""
     from handcue import Spotter, load
+    from handcue.datasets import read_intervals
     from handcue.evaluation.events import score_events
     from handcue.outputs import load_outputs
-    from handcue.video.dataset import read_intervals
     from handcue.video.source import open_source
 
     recognizer = load(model)

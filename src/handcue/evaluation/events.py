@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
+from handcue.datasets import Interval
 from handcue.spotting.event import Event
-from handcue.video.dataset import Interval
 
 
 @dataclass(frozen=True)

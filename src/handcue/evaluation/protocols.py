@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from handcue.arrays import Array
+from handcue.datasets import NONE
 from handcue.errors import HandcueError
-from handcue.video.dataset import NONE
 
 Split = tuple[Array, Array]  # indices of the training clips and of the test clips
 DRAWS = 20

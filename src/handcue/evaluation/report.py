@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from handcue import __version__
+from handcue.datasets import LabelledClip
 from handcue.errors import ClipError
 from handcue.evaluation.run import Evaluation, Trial
 from handcue.evaluation.strip import key_frame_strip
@@ -19,7 +20,6 @@ from handcue.files import write_atomically
 from handcue.recognizer.model import ACCEPT
 from handcue.recognizer.recipes import Recipe, make_recipe
 from handcue.video import DEFAULT_FPS, clip_name
-from handcue.video.dataset import LabelledClip
 
 MOST_STRIPS = 400
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from handcue.arrays import Array
+from handcue.datasets import NONE
 from handcue.errors import HandcueError
 from handcue.evaluation.protocols import DRAWS, Split, splits
 from handcue.learning.classifier import MOST_PROTOTYPES, Descriptions, take
 from handcue.recognizer.model import Example, Model, Prediction, describe
 from handcue.recognizer.recipes import Recipe
-from handcue.video.dataset import NONE
 
 
 @dataclass(frozen=True)

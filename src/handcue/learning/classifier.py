@@ -22,7 +22,7 @@ _BLOCK = 500
 @dataclass(frozen=True)
 class Verdicts:
     scores: Array  # (clips, classes) from the SVM
-    strangeness: Array  # (clips, classes) from the nearest example of each class
+    novelty: Array  # (clips, classes) from the nearest example of each class
 
 
 @dataclass(frozen=True)
@@ -74,13 +74,13 @@ class Classifier:
         )
 
     def judge(self, described: Descriptions) -> Verdicts:
-        scores, strangeness = [], []
+        scores, novelty = [], []
         firsts = np.searchsorted(self.labels, np.arange(self.svm.classes))
         for block in _blocks(len(described[0])):
             distances = distances_between(self.cues, take(described, block), self.prototypes)
             scores.append(self.svm.scores(self.fusion.kernel(distances)))
-            strangeness.append(np.minimum.reduceat(self.rejection.strangeness(distances), firsts, axis=1))
-        return Verdicts(np.concatenate(scores), np.concatenate(strangeness))
+            novelty.append(np.minimum.reduceat(self.rejection.novelty(distances), firsts, axis=1))
+        return Verdicts(np.concatenate(scores), np.concatenate(novelty))
 
 
 def stack(rows: Iterable[Sequence[Array | None]], count: int) -> Descriptions:

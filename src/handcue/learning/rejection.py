@@ -13,7 +13,7 @@ _MARGIN = 1.1
 
 @dataclass(frozen=True)
 class Rejection:
-    """Strangeness is a clip's distance from an example, where 1 is usual for two takes of one gesture."""
+    """Novelty is a clip's distance from an example, where 1 is usual for two takes of one gesture."""
 
     weights: Array  # (cues,)
     scales: Array  # (cues,) squared distances
@@ -22,15 +22,15 @@ class Rejection:
     @classmethod
     def fit(cls, distances: Array, labels: Array, weights: Array, scales: Array) -> "Rejection":
         """The limit is absolute, and widens only where the taught takes differ more than that themselves."""
-        strangeness = cls(weights, scales, 1.0).strangeness(distances)
+        novelty = cls(weights, scales, 1.0).novelty(distances)
         siblings = (labels[:, None] == labels) & ~np.eye(len(labels), dtype=bool)
-        nearest = np.where(siblings, strangeness, np.inf).min(axis=1)
+        nearest = np.where(siblings, novelty, np.inf).min(axis=1)
         nearest = nearest[np.isfinite(nearest)]
         least = _LEAST_LIMIT + _FEW_EXAMPLES * len(np.unique(labels)) / len(labels)
         usual = float(np.quantile(nearest, 0.95, method="lower")) if len(nearest) else 0.0
         return cls(weights, scales, max(least, _MARGIN * usual))
 
-    def strangeness(self, distances: Array) -> Array:
+    def novelty(self, distances: Array) -> Array:
         """Squared distances (cues, n, m) to (n, m), over the cues that both clips show."""
         present = ~np.isnan(distances)
         total = np.tensordot(
@@ -40,6 +40,6 @@ class Rejection:
         # The root of a mean of squares: one cue that is far off is not excused by many that agree.
         return np.sqrt(np.divide(total, weight, out=np.full_like(total, np.inf), where=weight > 0))
 
-    def familiarity(self, strangeness: Array) -> Array:
+    def familiarity(self, novelty: Array) -> Array:
         """0 to 1, and one half at the limit."""
-        return 1 / (1 + np.minimum(strangeness / self.limit, 1e3) ** 6)
+        return 1 / (1 + np.minimum(novelty / self.limit, 1e3) ** 6)

@@ -5,7 +5,9 @@ import tomllib
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from handcue.datasets import gesture_name
 from handcue.errors import HandcueError
+from handcue.files import read_text
 from handcue.outputs.action import Action
 from handcue.outputs.command import Command
 from handcue.outputs.dispatch import Outputs
@@ -13,8 +15,6 @@ from handcue.outputs.keys import KeyPress
 from handcue.outputs.mqtt import BROKER_SETTINGS, Broker, Message
 from handcue.outputs.settings import Settings, suggestion
 from handcue.outputs.webhook import Webhook
-from handcue.video.dataset import gesture_name
-from handcue.video.table import read_text
 
 _EVERY_GESTURE = "*"
 # Each option of a rule, and the actions that it applies to.

@@ -6,8 +6,8 @@ from functools import partial
 
 from handcue.cues.cue import Observation
 from handcue.errors import ClipError
-from handcue.recognizer.cache import Cache, default_folder
 from handcue.recognizer.recipes import Recipe
+from handcue.storage.cache import Cache, default_folder
 from handcue.threads import one_thread
 from handcue.video import Clip, fingerprint
 
@@ -31,7 +31,7 @@ def observe_clip(clip: Clip, recipe: Recipe, fps: float, cache: bool, identify: 
         if not cache:
             return Observed(recipe.observe(clip, fps), content)
         store = Cache(default_folder())
-        key = store.key(content, recipe, fps)
+        key = store.key(content, recipe.observer, fps)
         observation = store.get(key)
         if observation is None:
             observation = recipe.observe(clip, fps)
@@ -56,7 +56,7 @@ def observe_clips(
     """Results in the order of `clips`. `jobs` counts as joblib does: -1 is every core."""
     work = partial(observe_clip, recipe=recipe, fps=fps, cache=cache, identify=identify)
     if cluster:
-        from handcue.recognizer.cluster import map_on_cluster
+        from handcue.parallel.cluster import map_on_cluster
 
         yield from map_on_cluster(work, clips, cluster)
     elif not cache:
@@ -77,7 +77,7 @@ def _recall(store: Cache, clip: Clip, recipe: Recipe, fps: float) -> Observed | 
         content = fingerprint(clip)
     except ClipError as error:
         return error
-    observation = store.get(store.key(content, recipe, fps))
+    observation = store.get(store.key(content, recipe.observer, fps))
     return None if observation is None else Observed(observation, content)
 
 
@@ -91,6 +91,6 @@ def _map_here(
         count = min(count, effective_n_jobs(jobs))
     if count < 2:
         return map(work, clips)
-    from handcue.recognizer.cores import map_on_cores
+    from handcue.parallel.cores import map_on_cores
 
     return map_on_cores(work, clips, count)

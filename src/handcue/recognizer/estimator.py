@@ -10,15 +10,15 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.builtin import BUILT_IN, built_in_examples
+from handcue.datasets import NONE, LabelledClip, gesture_name, read_dataset
 from handcue.errors import ClipError, HandcueError, NotFittedError
 from handcue.recognizer.batch import Observed, observe_clips
+from handcue.recognizer.builtin import BUILT_IN, built_in_examples
 from handcue.recognizer.model import Example, Label, Model, Prediction, check_gestures
 from handcue.recognizer.model_file import load_model, save_model
 from handcue.recognizer.recipes import Recipe, make_recipe
 from handcue.recognizer.review import Review, review
 from handcue.video import DEFAULT_FPS, Clip, Excerpt, Mirrored, clip_name
-from handcue.video.dataset import NONE, LabelledClip, gesture_name, read_dataset
 
 Result = TypeVar("Result")
 _PARAMETERS = ("method", "options", "fps", "reject", "cache", "n_jobs", "cluster")

@@ -8,11 +8,11 @@ import numpy as np
 
 from handcue.arrays import Array, Arrays
 from handcue.cues.cue import Observation
+from handcue.datasets import NONE
 from handcue.errors import HandcueError
 from handcue.learning.classifier import MOST_PROTOTYPES, Classifier, Descriptions, Verdicts, stack
 from handcue.recognizer.recipes import Recipe
 from handcue.threads import one_thread
-from handcue.video.dataset import NONE
 
 Label = str | int
 ACCEPT = 0.5  # the least familiarity at which a clip gets its label
@@ -110,7 +110,7 @@ class Model:
         """Each gesture's share of the vote and its familiarity, both (clips, gestures)."""
         count = len(self.gestures)
         votes = np.exp(_SHARPNESS * (verdicts.scores - verdicts.scores.max(axis=1, keepdims=True))) + 1e-12
-        familiarity = self.classifier.rejection.familiarity(verdicts.strangeness[:, :count])
+        familiarity = self.classifier.rejection.familiarity(verdicts.novelty[:, :count])
         if count < len(self.classes):  # below one half wherever `none` beats the gesture
             familiarity = np.minimum(familiarity, votes[:, :count] / (votes[:, :count] + votes[:, count:]))
         return votes[:, :count] / votes[:, :count].sum(axis=1, keepdims=True), familiarity

@@ -20,9 +20,9 @@ from handcue.learning.fusion import Fusion
 from handcue.learning.rejection import Rejection
 from handcue.learning.svm import Svm
 from handcue.recognizer import model_checks as checks
-from handcue.recognizer.archive import array_sizes, read_array, write_array, write_joined
 from handcue.recognizer.model import Example, Model, classes_of
 from handcue.recognizer.recipes import Recipe, make_recipe
+from handcue.storage.archive import array_sizes, read_array, write_array, write_joined
 from handcue.video.folders import VIDEO_SUFFIXES
 
 FORMAT = 1  # of the header and the examples; raising it takes a migration

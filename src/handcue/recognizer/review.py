@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from handcue.arrays import Array
+from handcue.datasets import NONE
 from handcue.learning.classifier import MOST_PROTOTYPES, take
 from handcue.learning.svm import stratified_folds
 from handcue.recognizer.model import Example, Label, Model, Prediction, describe
-from handcue.video.dataset import NONE
 
 _FOLDS = 5
 _LARGE_SET_FOLDS = 2

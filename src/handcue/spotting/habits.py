@@ -10,10 +10,10 @@ from handcue.cues.auto.cue import WindowCue
 from handcue.cues.auto.shape import Fingers
 from handcue.cues.auto.timeline import Timeline
 from handcue.cues.auto.windows import Windows
+from handcue.datasets import NONE
 from handcue.learning.classifier import Descriptions, even_sample
 from handcue.recognizer.model import Model
 from handcue.spotting.activity import Activity, longest_pause
-from handcue.video.dataset import NONE
 
 _EXAMPLES_EACH = 12
 _STAGES = np.array([0.25, 0.4, 0.55, 0.7, 0.85])  # shares of a gesture's effort

@@ -58,7 +58,7 @@ class Matcher:
         self.model = model
         self.habits = Habits.of(model)
         leeway = (sensitivity - 0.5) / 2
-        self.most_strangeness = model.classifier.rejection.limit * (0.97 + leeway)
+        self.most_novelty = model.classifier.rejection.limit * (0.97 + leeway)
         # A held pose scores lower than its examples, which also show the hand coming and going.
         self._least_scores = np.where(self.habits.is_pose, 0.4, 0.5) - leeway
         self.longest = float(np.clip(2.2 * self.habits.longest.max(), 2.5, _LONGEST))
@@ -81,7 +81,7 @@ class Matcher:
         best = verdicts.scores.argmax(axis=1)
         rows = np.flatnonzero(best < len(habits.is_pose))  # the class after the gestures is `none`
         clearness = verdicts.scores[rows, best[rows]] - self._least_scores[best[rows]]
-        likeness = 1 - verdicts.strangeness[rows, best[rows]] / self.most_strangeness
+        likeness = 1 - verdicts.novelty[rows, best[rows]] / self.most_novelty
         likely = (clearness > 0) & (likeness > 0)
         if not likely.any():
             return []

@@ -39,7 +39,7 @@ def growing_from(
     for tried in (np.flatnonzero(windows.starts == before), around):
         if len(tried):
             distances = distances_between(classifier.cues, take(described, tried), habits.beginnings)
-            nearest = classifier.rejection.strangeness(distances)[:, others].min(axis=1)
-            if nearest.min() < _LOOSER * matcher.most_strangeness:
+            nearest = classifier.rejection.novelty(distances)[:, others].min(axis=1)
+            if nearest.min() < _LOOSER * matcher.most_novelty:
                 return float(windows.starts[tried[nearest.argmin()]])
     return None

@@ -7,12 +7,12 @@ import numpy as np
 from handcue.arrays import Array
 from handcue.cues.auto.timeline import Timeline
 from handcue.errors import HandcueError
-from handcue.observing import Observer
 from handcue.recognizer.estimator import Recognizer, load
 from handcue.spotting.arbiter import Arbiter
 from handcue.spotting.event import Event
 from handcue.spotting.matcher import Matcher
 from handcue.threads import one_thread
+from handcue.tracking.observer import Observer
 from handcue.video import Frame, as_frame, mirrored
 
 _DECISION_INTERVAL = 0.14  # seconds

@@ -21,7 +21,7 @@ from handcue.ui.access import Guard
 from handcue.ui.library import NotFoundError, Take
 from handcue.ui.sockets import send_states, watch_camera
 from handcue.ui.state import MODEL_FILE, UPLOAD_MEGABYTES, state_as_json
-from handcue.ui.studio import Studio
+from handcue.ui.workspace import Workspace
 
 Json = dict[str, Any]
 
@@ -32,42 +32,42 @@ class TooLargeError(HandcueError):
 
 def create_app(folder: str | os.PathLike[str], token: str | None = None) -> FastAPI:
     """The page for one DATA folder. With a `token`, every request must carry it."""
-    studio = Studio(Path(folder))
+    workspace = Workspace(Path(folder))
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with studio.running():
+        with workspace.running():
             yield
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)  # its generated docs would load from the network
     app.add_middleware(Guard, token=token)
     for kind in (HandcueError, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _explain)
-    app.include_router(_reading(studio), prefix="/api")
-    app.include_router(_changing(studio), prefix="/api")
+    app.include_router(_reading(workspace), prefix="/api")
+    app.include_router(_changing(workspace), prefix="/api")
     mimetypes.add_type("text/javascript", ".js")  # Windows may have it registered as plain text
     app.mount("/", StaticFiles(packages=[("handcue.ui", "static")], html=True))
     return app
 
 
-def _reading(studio: Studio) -> APIRouter:
-    router, library = APIRouter(), studio.library
+def _reading(workspace: Workspace) -> APIRouter:
+    router, library = APIRouter(), workspace.library
 
     @router.get("/state")
     def state() -> Response:
-        return Response(state_as_json(studio), media_type="application/json")
+        return Response(state_as_json(workspace), media_type="application/json")
 
     @router.get("/takes/{take}/strip")
     def strip(take: str, mirror: bool = False) -> Response:
-        return Response(studio.playback.strip(library.take(take), mirror), media_type="image/webp")
+        return Response(workspace.playback.strip(library.take(take), mirror), media_type="image/webp")
 
     @router.get("/takes/{take}/video")
     def video(take: str) -> Response:
-        return FileResponse(studio.playback.preview(library.take(take)), media_type="video/mp4")
+        return FileResponse(workspace.playback.preview(library.take(take)), media_type="video/mp4")
 
     @router.get("/model")
     def model() -> Response:
-        if (recognizer := studio.learner.lesson.recognizer) is None:
+        if (recognizer := workspace.learner.fit.recognizer) is None:
             raise NotFoundError("there is no model yet: teach two gestures")
         with TemporaryDirectory() as scratch:
             recognizer.save(path := Path(scratch, MODEL_FILE))
@@ -76,27 +76,27 @@ def _reading(studio: Studio) -> APIRouter:
 
     @router.websocket("/state")
     async def states(socket: WebSocket) -> None:
-        await send_states(socket, studio)
+        await send_states(socket, workspace)
 
     @router.websocket("/live")
     async def live(
         socket: WebSocket, taught: bool = True, sensitivity: Annotated[float, Query(ge=0, le=1)] = 0.5
     ) -> None:
-        await watch_camera(socket, studio, taught, sensitivity)
+        await watch_camera(socket, workspace, taught, sensitivity)
 
     return router
 
 
-def _changing(studio: Studio) -> APIRouter:
+def _changing(workspace: Workspace) -> APIRouter:
     """Names travel in the query, where no text can be taken for part of a route."""
 
     def then_relearn() -> Iterator[None]:
         try:
             yield
         finally:
-            studio.changed()
+            workspace.changed()
 
-    router, library = APIRouter(dependencies=[Depends(then_relearn)]), studio.library
+    router, library = APIRouter(dependencies=[Depends(then_relearn)]), workspace.library
 
     @router.post("/gestures")
     def add_gesture(name: str) -> Json:
@@ -114,7 +114,7 @@ def _changing(studio: Studio) -> APIRouter:
     async def add_take(gesture: str, name: str, request: Request) -> Json:
         with library.incoming(name) as video:
             await _receive_file(request, video)
-            return _confirmation(await asyncio.to_thread(studio.add_take, gesture, video))
+            return _confirmation(await asyncio.to_thread(workspace.add_take, gesture, video))
 
     @router.delete("/takes/{take}")
     def delete_take(take: str) -> Json:
@@ -127,7 +127,7 @@ def _changing(studio: Studio) -> APIRouter:
 
     @router.post("/events/{event}/none")
     def add_event_as_none(event: str) -> Json:
-        return _confirmation(studio.add_event_as_none(event))
+        return _confirmation(workspace.add_event_as_none(event))
 
     return router
 

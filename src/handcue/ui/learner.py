@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from handcue import Recognizer
+from handcue.datasets import NONE
 from handcue.errors import ClipError, HandcueError
 from handcue.recognizer.model import Example
 from handcue.recognizer.review import Review
 from handcue.ui.library import Library, Take
-from handcue.video.dataset import NONE
 
 _LOOK_EVERY = 2.0  # seconds between looks for files that other programs added or removed
 
@@ -18,7 +18,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Fit:
     """What was learnt from one state of the folder."""
 
     takes: list[Take] | None = None  # all that were considered; None before the first look
@@ -29,10 +29,10 @@ class Lesson:
 
 
 class Learner:
-    """Owns a thread. `lesson` is replaced whole, so readers need no lock."""
+    """Owns a thread. `fit` is replaced whole, so readers need no lock."""
 
     def __init__(self, library: Library, on_change: Callable[[], None]) -> None:
-        self.lesson = Lesson()
+        self.fit = Fit()
         self.seen: dict[str, Example | ClipError] = {}  # by take
         self._library = library
         self._on_change = on_change
@@ -57,14 +57,14 @@ class Learner:
             takes = None
             try:
                 takes = self._library.takes()
-                if takes != self.lesson.takes:
+                if takes != self.fit.takes:
                     self._learn(takes)
-                if self.lesson.recognizer and not self.lesson.review and not self._due.is_set():
-                    self._publish(replace(self.lesson, review=self.lesson.recognizer.review()))
+                if self.fit.recognizer and not self.fit.review and not self._due.is_set():
+                    self._publish(replace(self.fit, review=self.fit.recognizer.review()))
             except Exception as error:  # the page shows it, and the next take gets a new try
                 if not isinstance(error, HandcueError):
                     _log.exception("learning failed")
-                self._publish(Lesson(takes, error=str(error)))
+                self._publish(Fit(takes, error=str(error)))
             self._due.wait(_LOOK_EVERY)
 
     def _learn(self, takes: list[Take]) -> None:
@@ -79,10 +79,10 @@ class Learner:
         self.seen = {take.id: self.seen[take.id] for take in takes}
         examples = {take: each for take in takes if isinstance(each := self.seen[take.id], Example)}
         if len({take.gesture for take in examples} - {NONE}) < 2:
-            self._publish(Lesson(takes))
+            self._publish(Fit(takes))
         else:
-            self._publish(Lesson(takes, list(examples), recognizer.fit_examples(list(examples.values()))))
+            self._publish(Fit(takes, list(examples), recognizer.fit_examples(list(examples.values()))))
 
-    def _publish(self, lesson: Lesson) -> None:
-        self.lesson = lesson
+    def _publish(self, fit: Fit) -> None:
+        self.fit = fit
         self._on_change()

@@ -13,12 +13,12 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from handcue.datasets import NONE, LabelledClip, gesture_name
+from handcue.datasets.layout import short_name
 from handcue.errors import ClipError, HandcueError
 from handcue.files import write_atomically
 from handcue.ui.names import checked_gesture_name, take_file_name
-from handcue.video.dataset import NONE, LabelledClip, gesture_name
 from handcue.video.folders import VIDEO_SUFFIXES, entries, is_picture
-from handcue.video.layout import short_name
 
 
 class NotFoundError(HandcueError):

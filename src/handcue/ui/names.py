@@ -5,8 +5,8 @@ import unicodedata
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from handcue.datasets import gesture_name
 from handcue.errors import HandcueError
-from handcue.video.dataset import gesture_name
 from handcue.video.folders import VIDEO_SUFFIXES, entries
 
 LONGEST_NAME = 60

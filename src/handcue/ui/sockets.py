@@ -12,16 +12,16 @@ import handcue
 from handcue.errors import HandcueError
 from handcue.ui.live import Shot, Watcher
 from handcue.ui.state import state_as_json
-from handcue.ui.studio import Studio
+from handcue.ui.workspace import Workspace
 
 
-async def send_states(socket: WebSocket, studio: Studio) -> None:
+async def send_states(socket: WebSocket, workspace: Workspace) -> None:
     async def send() -> None:
         last = None
-        async with _changes(studio) as changed:
+        async with _changes(workspace) as changed:
             while True:
                 changed.clear()
-                state = await asyncio.to_thread(state_as_json, studio)
+                state = await asyncio.to_thread(state_as_json, workspace)
                 if state != last:
                     await socket.send_text(last := state)
                 await changed.wait()
@@ -33,7 +33,7 @@ async def send_states(socket: WebSocket, studio: Studio) -> None:
     await _converse(socket, send, wait_for_close)
 
 
-async def watch_camera(socket: WebSocket, studio: Studio, taught: bool, sensitivity: float) -> None:
+async def watch_camera(socket: WebSocket, workspace: Workspace, taught: bool, sensitivity: float) -> None:
     """Answer the newest frame. One that arrives while another waits replaces it, so none is ever queued."""
     newest: asyncio.Queue[bytes] = asyncio.Queue(maxsize=1)
     watcher: asyncio.Future[Watcher] = asyncio.get_running_loop().create_future()
@@ -51,19 +51,19 @@ async def watch_camera(socket: WebSocket, studio: Studio, taught: bool, sensitiv
             await socket.send_json(await asyncio.to_thread(push, Shot.parse(await newest.get())))
 
     async def follow_model() -> None:
-        await asyncio.to_thread(studio.warm.wait)
+        await asyncio.to_thread(workspace.warm.wait)
         in_use = None
-        async with _changes(studio) as changed:
+        async with _changes(workspace) as changed:
             while True:
                 changed.clear()
-                recognizer = studio.learner.lesson.recognizer if taught else None
+                recognizer = workspace.learner.fit.recognizer if taught else None
                 if recognizer is not in_use or not watcher.done():
                     spotter = await asyncio.to_thread(handcue.Spotter, recognizer, sensitivity=sensitivity)
                     in_use = recognizer
                     if watcher.done():
                         watcher.result().spotter = spotter
                     else:
-                        watcher.set_result(Watcher(spotter, studio.footage))
+                        watcher.set_result(Watcher(spotter, workspace.footage))
                 await changed.wait()
 
     await _converse(socket, receive, answer, follow_model)
@@ -92,7 +92,7 @@ async def _converse(socket: WebSocket, *jobs: Callable[[], Coroutine[Any, Any, N
 
 
 @asynccontextmanager
-async def _changes(studio: Studio) -> AsyncIterator[asyncio.Event]:
+async def _changes(workspace: Workspace) -> AsyncIterator[asyncio.Event]:
     changed, loop = asyncio.Event(), asyncio.get_running_loop()
-    with studio.listening(lambda: loop.call_soon_threadsafe(changed.set)):
+    with workspace.listening(lambda: loop.call_soon_threadsafe(changed.set)):
         yield changed

@@ -6,13 +6,13 @@ import shlex
 import subprocess
 from typing import Any
 
+from handcue.datasets import NONE
 from handcue.errors import ClipError
 from handcue.recognizer.model import Example
 from handcue.recognizer.recipes import make_recipe
-from handcue.ui.learner import Lesson
+from handcue.ui.learner import Fit
 from handcue.ui.library import Take
-from handcue.ui.studio import Studio
-from handcue.video.dataset import NONE
+from handcue.ui.workspace import Workspace
 
 MODEL_FILE = "gestures.handcue"
 UPLOAD_MEGABYTES = 100
@@ -27,22 +27,22 @@ with open_source("0") as camera:
             print(event.label, event.confidence)"""
 
 
-def state_as_json(studio: Studio) -> str:
+def state_as_json(workspace: Workspace) -> str:
     """In ASCII, since a file's name need not be valid Unicode."""
-    return json.dumps(_state(studio))
+    return json.dumps(_state(workspace))
 
 
-def _state(studio: Studio) -> dict[str, Any]:
-    library, learner = studio.library, studio.learner
-    gestures, lesson, seen = library.gestures(), learner.lesson, learner.seen
-    doubts = {lesson.learnt[i]: why for i, why in lesson.review.doubts.items()} if lesson.review else {}
-    learnt = set(lesson.learnt)
+def _state(workspace: Workspace) -> dict[str, Any]:
+    library, learner = workspace.library, workspace.learner
+    gestures, fit, seen = library.gestures(), learner.fit, learner.seen
+    doubts = {fit.learnt[i]: why for i, why in fit.review.doubts.items()} if fit.review else {}
+    learnt = set(fit.learnt)
     current = {take for takes in gestures.values() for take in takes}
     train = ["handcue", "train", str(library.folder), "-o", MODEL_FILE]
     return {
         "folder": str(library.folder),
         "upload_megabytes": UPLOAD_MEGABYTES,
-        "built_in": studio.built_in,
+        "built_in": workspace.built_in,
         "gestures": [
             {
                 "name": name,
@@ -50,9 +50,9 @@ def _state(studio: Studio) -> dict[str, Any]:
             }
             for name, takes in gestures.items()
         ],
-        "learning": lesson.takes is None or current != set(lesson.takes),
-        "error": lesson.error,
-        "model": _model(lesson),
+        "learning": fit.takes is None or current != set(fit.takes),
+        "error": fit.error,
+        "model": _model(fit),
         "snippets": {
             "watch": f"handcue watch 0 -m {MODEL_FILE}",
             "python": _PYTHON,
@@ -74,12 +74,12 @@ def _take(take: Take, seen: Example | ClipError | None, doubt: str | None, learn
     }
 
 
-def _model(lesson: Lesson) -> dict[str, Any] | None:
-    if lesson.recognizer is None:
+def _model(fit: Fit) -> dict[str, Any] | None:
+    if fit.recognizer is None:
         return None
-    review = lesson.review
+    review = fit.review
     return {
-        "gestures": lesson.recognizer.model.gestures,
-        "takes": len(lesson.learnt),
+        "gestures": fit.recognizer.model.gestures,
+        "takes": len(fit.learnt),
         "review": review and {"accuracy": review.accuracy, "confusions": review.confusions},
     }

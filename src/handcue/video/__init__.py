@@ -1,4 +1,4 @@
-"""Files, frame folders, arrays, cameras and streams to frames; labelled folders to a data set."""
+"""Files, photos, frame folders, arrays, cameras and streams to frames."""
 
 from handcue.video.clip import DEFAULT_FPS, Clip, Excerpt, Mirrored, clip_name
 from handcue.video.content import fingerprint

@@ -69,10 +69,10 @@ class Amount(HandCue):
         return np.log(np.hstack([travel, deviation(windows.emphasis, places)]) + 0.4)
 
 
-class Stirring(HandCue):
+class Circling(HandCue):
     """Which fingers are raised, and which way round the fingertip circles meanwhile."""
 
-    name = "stirring"
+    name = "circling"
     spread = 0.4
 
     def measure(self, windows: Windows) -> Array:
@@ -84,11 +84,11 @@ class Stirring(HandCue):
         )
         weights = windows.emphasis * windows.moves * np.exp(-15 * reshaping[:, 0])
         swept = weights @ (orbit[:, 0] * step[:, 1] - orbit[:, 1] * step[:, 0])
-        stirred = weights @ (np.hypot(*orbit.T) * np.hypot(*step.T)) + 0.3
-        roundness = swept / stirred  # 1 or -1 for a circle that faces the camera
+        circled = weights @ (np.hypot(*orbit.T) * np.hypot(*step.T)) + 0.3
+        roundness = swept / circled  # 1 or -1 for a circle that faces the camera
         # A flat loop is a circle in depth, and people mirror those when they change hands.
         side = average(windows.with_hand, timeline.shapes[0, :, fingers.RIGHTNESS, None])[:, 0]
         in_depth = 1.4 * np.tanh(5 * roundness) * side * np.maximum(0, 1 - roundness**2)
         return np.column_stack(
-            [0.7 * Fingers().measure(windows), roundness**3, in_depth, 0.5 * np.log(stirred)]
+            [0.7 * Fingers().measure(windows), roundness**3, in_depth, 0.5 * np.log(circled)]
         )

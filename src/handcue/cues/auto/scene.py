@@ -6,7 +6,7 @@ from handcue.arrays import Array
 from handcue.cues.auto.cue import WindowCue
 from handcue.cues.auto.timeline import nearest
 from handcue.cues.auto.windows import Windows, deviation, phases
-from handcue.observing.scene import CELLS, DIRECTIONS
+from handcue.tracking.scene import CELLS, DIRECTIONS
 
 _IN_PLACE = 0.1  # hand sizes
 _MIRRORED = (DIRECTIONS // 2 - np.arange(DIRECTIONS)) % DIRECTIONS

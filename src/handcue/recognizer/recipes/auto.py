@@ -14,8 +14,8 @@ from handcue.cues.auto.windows import Windows
 from handcue.cues.cue import Observation
 from handcue.learning.alignment import aligned_weights
 from handcue.learning.fusion import Fusion, similarities, typical_distances
-from handcue.observing import observe
 from handcue.recognizer.recipes.recipe import Recipe
+from handcue.tracking.observer import observe
 from handcue.video import Clip
 
 # Each cue with its weight before any evidence, which is all there is with one clip a gesture.
@@ -27,7 +27,7 @@ _CUES: dict[WindowCue, float] = {
     path.Path(): 0.6,
     path.Directions(): 0.5,
     path.Amount(): 1,
-    path.Stirring(): 1.2,
+    path.Circling(): 1.2,
     scene.Flow(): 1.2,
     scene.LocalFlow(): 1.2,
     scene.Appearance(): 2.0,

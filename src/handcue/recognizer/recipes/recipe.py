@@ -21,6 +21,11 @@ class Recipe(ABC):
     # A least-squares SVM instead of the classic pairwise one. Large sets get it in any case.
     least_squares: ClassVar[bool] = False
 
+    @property
+    def observer(self) -> str:
+        """What the cache knows this way of observing by."""
+        return f"{self!r} {self.observer_version}"
+
     @abstractmethod
     def observe(self, clip: Clip, fps: float) -> Observation:
         """All the work on pixels. Nothing here is learnt, so the result can be cached."""

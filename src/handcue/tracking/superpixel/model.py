@@ -81,14 +81,14 @@ class HandModel:
         `haste`, 0 to 1, is how fast the hand was going: a face may sway, but it cannot keep up.
         """
         colour = self.appearance.confidence_map(region)
-        apart, stirring = cv2.split(region.sample(foreground))
+        apart, circling = cv2.split(region.sample(foreground))
         moving = mean_by_label(region.labels, apart).astype(np.float32)[region.labels]
         hand = _likeness(colour) * (SCENERY + (1 - SCENERY) * np.minimum(moving / SURELY_MOVING, 1))
         skin = self.appearance.skin_mask(region.colours)
         resting = squared_hands_from(region.cell_of(last.centre)) < RESTING**2
         candidates = (is_candidate(skin, skin * moving, HAND) | resting) & region.in_view
         likelihood = self._likelihood(hand, region.in_view) + HASTE_WEIGHT * haste * box_means(
-            hand * stirring
+            hand * circling
         )
         texture = self.template.correlation(region.colours)
         posterior = (

@@ -1,0 +1,89 @@
+"""Labelled clips, from folders or a CSV manifest, and the labelled intervals of a recording."""
+
+import math
+import os
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+from handcue.datasets.layout import DEFAULT_LAYOUT, find_clips, short_name
+from handcue.datasets.table import Row, read_table
+from handcue.errors import HandcueError
+from handcue.video.clip import Clip, Excerpt, is_folder
+from handcue.video.folders import VIDEO_SUFFIXES
+
+NONE = "none"  # the label of examples that show no gesture
+
+
+@dataclass(frozen=True)
+class LabelledClip:
+    clip: Clip
+    label: str
+    person: str
+
+
+@dataclass(frozen=True)
+class Interval:
+    """When a gesture happens in a recording, in seconds."""
+
+    label: str
+    start: float
+    end: float
+
+
+def read_dataset(data: str | os.PathLike[str], layout: str | None = None) -> list[LabelledClip]:
+    """The clips of a folder, in natural order, or of a CSV with `clip,label[,person,start,end]`.
+
+    `layout` says where a folder keeps them: `{label}/{clip}` by default.
+    """
+    path = Path(data)
+    if is_folder(data):
+        found = find_clips(path, layout or DEFAULT_LAYOUT, may_be_empty=NONE)
+        clips = [_labelled(clip, clip, fields["label"], fields.get("person")) for clip, fields in found]
+        cause = (
+            f"no clips laid out as {layout}" if layout else "no subfolder of clips; each gesture needs one"
+        )
+    elif path.suffix.lower() in VIDEO_SUFFIXES:
+        clips, cause = [], "a single video; give a folder with a subfolder per gesture, or a CSV file"
+    else:
+        rows = read_table(path, ["clip", "label"], ["person", "start", "end"])
+        clips, cause = [_from_row(row, path.parent) for row in rows], "lists no clips"
+    if not clips:
+        raise HandcueError(f"{path}: {cause}")
+    return clips
+
+
+def read_intervals(path: str | os.PathLike[str]) -> list[Interval]:
+    """The gestures of a CSV with `label,start,end`, by time. Rows labelled `none` mark no gesture."""
+    rows = read_table(path, ["label", "start", "end"])
+    intervals = [Interval(gesture_name(row.text("label")), *row.span()) for row in rows]
+    if _ends_in_totals(intervals):
+        intervals.pop()
+    return sorted((each for each in intervals if each.label != NONE), key=lambda each: each.start)
+
+
+def gesture_name(text: str) -> str:
+    """A name as typed. macOS stores accents in file names as separate characters, which are joined here."""
+    return NONE if text.casefold() == NONE else unicodedata.normalize("NFC", text)
+
+
+def _ends_in_totals(intervals: list[Interval]) -> bool:
+    """Whether the last row is a spreadsheet's sums of the columns, and not a gesture called `total`."""
+    if len(intervals) < 3:
+        return False
+    *others, last = intervals
+    sums = sum(each.start for each in others), sum(each.end for each in others)
+    return (
+        last.label.casefold().startswith(("total", "sum")) and math.dist(sums, (last.start, last.end)) < 1e-6
+    )
+
+
+def _labelled(clip: Clip, path: Path, label: str, person: str | None) -> LabelledClip:
+    person = person or short_name(path).split("_")[0]
+    return LabelledClip(clip, gesture_name(label), unicodedata.normalize("NFC", person))
+
+
+def _from_row(row: Row, folder: Path) -> LabelledClip:
+    path = folder / row.text("clip").replace("\\", "/")
+    clip = Excerpt(path, *row.span()) if row.text("start") or row.text("end") else path
+    return _labelled(clip, path, row.text("label"), row.text("person"))

@@ -1,0 +1,144 @@
+"""CSV files as spreadsheets and people save them."""
+
+import csv
+import os
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from handcue.errors import HandcueError
+from handcue.files import read_text
+
+_TIME_COLUMNS = ("start", "end")
+_WORDS_FOR_SECONDS = {"time", "in", "s", "sec", "secs", "seconds"}
+_TIME = re.compile(r"\+?(?:(?:(\d{1,4}):)?(\d{1,4}):)?((?:\d{1,20}\.?\d*|\.\d+)(?:e[-+]?\d\d?)?)\s*s?", re.I)
+_GROUPED = re.compile(r"\d{1,3}([., '])\d{3}(?!\1)[.,]\d+|\d{1,3}([ '])\d{3}")  # 1,200.5 or 1 200
+_MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+@dataclass(frozen=True)
+class Row:
+    """Cells by column name, as text: `007` and `NA` are names like any other."""
+
+    where: str  # the file and line, for messages
+    cells: dict[str, str]
+    decimal_mark: str | None  # of the whole table; None when it does not show
+
+    def text(self, column: str) -> str:
+        text = self.cells.get(column, "")
+        if re.search(r"[\x00-\x08\x0a-\x1f]", text):
+            raise HandcueError(
+                f"{self.where}: {column} {text[:40]!r} holds a line break or control character"
+            )
+        return text
+
+    def span(self) -> tuple[float, float]:
+        """(start, end) in seconds."""
+        start, end = self._seconds("start"), self._seconds("end")
+        if end <= start:
+            raise HandcueError(f"{self.where}: end {end:g} is not after start {start:g}")
+        return start, end
+
+    def _seconds(self, column: str) -> float:
+        text = unicodedata.normalize("NFKC", self.text(column))  # full-width digits, no-break spaces
+        if not text:
+            raise HandcueError(f"{self.where}: {column} is empty; give both start and end, or neither")
+        if grouped := _GROUPED.fullmatch(text):
+            text = text.replace(grouped[1] or grouped[2], "")
+        elif _MAYBE_THOUSANDS.fullmatch(text) and text[-4] != self.decimal_mark:
+            readings = f"{text[:-4]}{text[-3:]} or {text[:-4]}.{text[-3:]}"
+            raise HandcueError(
+                f"{self.where}: {column} {text!r} may be {readings}; "
+                "write all times with a decimal point and no thousands separator"
+            )
+        match = _TIME.fullmatch(text.replace(",", "."))
+        if not match:
+            raise HandcueError(f"{self.where}: {column} {text!r} is not a time such as 75.5 or 1:15.5")
+        return 3600 * int(match[1] or 0) + 60 * int(match[2] or 0) + float(match[3])
+
+
+def read_table(
+    path: str | os.PathLike[str], required: Sequence[str], optional: Sequence[str] = ()
+) -> list[Row]:
+    """The rows under the first line that names the `required` columns; each row fills those."""
+    name = os.fspath(path)
+    lines = read_text(path).split("\n")
+    for place, line in enumerate(lines):
+        for delimiter in ",;\t|":
+            if set(required) <= set(_columns(line, delimiter)):
+                found = list(_records(name, lines, place, delimiter, required, optional))
+                mark = _decimal_mark([cells for _, cells in found], delimiter)
+                return [Row(where, cells, mark) for where, cells in found]
+    raise HandcueError(f"{name}: found no header with the columns {','.join(required)}")
+
+
+def _column(title: str) -> str:
+    """`Start time (s)` is `start`."""
+    first, *others = re.findall(r"[^\W_]+", title.casefold()) or [""]
+    return (
+        first if first in _TIME_COLUMNS and set(others) <= _WORDS_FOR_SECONDS else " ".join([first, *others])
+    )
+
+
+def _columns(line: str, delimiter: str) -> list[str]:
+    try:
+        return [
+            _column(title) for title in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        ]
+    except csv.Error:
+        return []
+
+
+def _records(
+    name: str, lines: list[str], header: int, delimiter: str, required: Sequence[str], optional: Sequence[str]
+) -> Iterator[tuple[str, dict[str, str]]]:
+    columns = _columns(lines[header], delimiter)
+    _check_header(f"{name}, line {header + 1}", columns, [*required, *optional])
+    width = max(place for place, column in enumerate(columns) if column) + 1
+    body = (f"{line.rstrip(' ')}\n" for line in lines[header + 1 :])
+    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
+    while True:
+        where = f"{name}, line {header + reader.line_num + 2}"
+        try:
+            values = [value.strip() for value in next(reader)]
+        except StopIteration:
+            return
+        except csv.Error as error:
+            raise HandcueError(f"{where}: not valid CSV, check its quotes: {error}") from error
+        cells = dict(zip(columns, values, strict=False))
+        comment = not any(values[1:]) and (not values or values[0][:1] in ("", "#"))
+        if comment or all(_column(cells.get(column, "")) == column for column in required):
+            continue  # the header repeats where files were joined
+        if any(values[width:]):
+            raise HandcueError(
+                f"{where}: more cells than the header has; quote cells that hold {delimiter!r}"
+            )
+        for column in required:
+            if not cells.get(column):
+                raise HandcueError(f"{where}: {column} is empty")
+        yield where, cells
+
+
+def _check_header(where: str, columns: list[str], known: list[str]) -> None:
+    for column in known:
+        if columns.count(column) > 1:
+            raise HandcueError(f"{where}: two columns are called {column}")
+    for column in _TIME_COLUMNS:
+        # Ignoring `start_frame` would train on whole recordings without a word.
+        similar = [other for other in columns if other.startswith(column)]
+        if similar and column not in columns:
+            raise HandcueError(f"{where}: instead of {similar[0]!r}, give a column {column} in seconds")
+    if ("start" in columns) != ("end" in columns):
+        raise HandcueError(f"{where}: the columns start and end go together, and one is missing")
+
+
+def _decimal_mark(rows: list[dict[str, str]], delimiter: str) -> str | None:
+    times = [cells.get(column, "") for cells in rows for column in _TIME_COLUMNS]
+    if not any("," in time for time in times):
+        return "."
+    if any("." in time for time in times):
+        return None
+    # Spreadsheets separate with semicolons because the comma is their decimal mark.
+    certain = delimiter == ";" or any("," in time and not _MAYBE_THOUSANDS.fullmatch(time) for time in times)
+    return "," if certain else None

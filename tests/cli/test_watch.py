@@ -1,0 +1,75 @@
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from handcue import Event
+from handcue.datasets import Interval
+from handcue.demo import render_stream
+from handcue.evaluation.events import score_events
+from handcue.video import write_video
+
+ORDER = ["left", "victory", "clockwise", "thumbs_up", "wave", "right"]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder, stream = tmp_path_factory.mktemp("stream"), render_stream(ORDER, 4)
+    write_video(folder / "stream.mp4", stream.frames())
+    rows = [f"{label};{start:.2f};{end:.2f}".replace(".", ",") for label, start, end in stream.truth]
+    (folder / "truth.csv").write_text("\n".join(["Label;Start;End", *rows]))
+    return folder
+
+
+def test_a_file_is_scored_and_gives_the_same_events_every_time(run_handcue, folder, rendered_model):
+    arguments = ("watch", "stream.mp4", "-m", rendered_model, "--json")
+    *events, score = run_handcue(*arguments, "--truth", "truth.csv", cwd=folder).stdout.splitlines()
+    assert [json.loads(event)["label"] for event in events] == ORDER
+    assert set(json.loads(events[0])) == {"label", "start", "end", "fired", "confidence"}
+    assert json.loads(score)["f1"] == 1
+    assert run_handcue(*arguments, cwd=folder).stdout.splitlines() == events
+
+
+@pytest.mark.parametrize("ending", ["interrupt", "closed pipe"])
+def test_it_ends_cleanly(folder, rendered_model, ending):
+    command = [sys.executable, "-m", "handcue", "watch", folder / "stream.mp4", "-m", rendered_model]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        assert "left" in process.stdout.readline()
+        if ending == "interrupt":
+            process.send_signal(signal.SIGINT)
+        else:
+            process.stdout.close()
+        assert process.stderr.read() == ""
+        assert process.wait() == 0
+
+
+def test_a_second_event_and_a_wrong_label_are_false():
+    truth = [Interval("a", 0, 2), Interval("b", 2, 4), Interval("a", 4, 6)]
+    events = [Event("a", 0, 1, 2.25, 1), Event("a", 1, 2, 2.5, 1), Event("a", 2, 4, 4, 1)]
+    assert score_events(events, truth, 30).to_json() == {
+        "precision": 1 / 3,
+        "recall": 1 / 3,
+        "f1": 1 / 3,
+        "false_per_minute": 4,
+        "delay": 0.25,
+        "gestures": 3,
+        "missed": 2,
+        "false_events": 2,
+        "fired_twice": 1,
+    }
+
+
+@given(st.lists(st.tuples(st.sampled_from("ab"), st.floats(0, 10)), max_size=12))
+def test_every_event_is_right_or_false_and_none_is_both(given_events):
+    truth = [Interval("ab"[n % 2], 2 * n, 2 * n + 1.5) for n in range(4)]
+    score = score_events([Event(label, at, at, at, 1) for label, at in given_events], truth, 10)
+    hit = [
+        each
+        for each in truth
+        if any(label == each.label and each.start <= at <= each.end for label, at in given_events)
+    ]
+    assert (score.found, score.false_events) == (len(hit), len(given_events) - len(hit))
