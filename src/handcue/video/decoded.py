@@ -10,6 +10,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from handcue.arrays import Array
 from handcue.video.frame import Frame, Size, resize
+from handcue.video.hdr import PQ, tone_map
 
 # FFmpeg's AVColorSpace numbers to the matrices that swscale has. It refuses some tags, such as the
 # constant-luminance BT.2020 (10) that phones write on ordinary video.
@@ -75,7 +76,7 @@ def _is_full_range(frame: av.VideoFrame) -> bool:
 class DecodedFrame(Frame):
     """A frame as the decoder left it.
 
-    HDR is not tone-mapped: HLG, which phones record, is designed to look right on an ordinary display.
+    Of HDR, only PQ is tone-mapped: HLG, which phones record, is designed to suit an ordinary display too.
     """
 
     def __init__(self, index: int, time: float, frame: av.VideoFrame, display: Display) -> None:
@@ -86,6 +87,12 @@ class DecodedFrame(Frame):
         self._whole_rgb: Array | None = None
 
     def _rgb(self, size: Size) -> Array:
+        return self._shown(self._coded_rgb(size))
+
+    def _shown(self, picture: Array) -> Array:
+        return tone_map(picture) if self._frame.color_trc == PQ else picture
+
+    def _coded_rgb(self, size: Size) -> Array:
         frame, display = self._frame, self._display
         stored = display.turned(size)
         if self._depth and (self._depth > 8 or stored != (frame.width, frame.height)):
@@ -102,7 +109,7 @@ class DecodedFrame(Frame):
         gain = 255 / (white - black)
         # Unlike convertScaleAbs, this clips what is darker than black instead of reflecting it.
         grey = cv2.addWeighted(luma, gain / 2 ** (self._depth - 8), luma, 0, -black * gain, dtype=cv2.CV_8U)
-        return self._display.upright(grey)
+        return self._shown(self._display.upright(grey))
 
     def _scaled_yuv(self, size: Size, depth: int) -> av.VideoFrame:
         """8-bit 4:2:0 at `size`, which swscale converts several times faster than it scales."""
