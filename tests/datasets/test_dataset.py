@@ -17,8 +17,9 @@ def make(folder, *names):
         (folder / name).mkdir() if name.endswith("/") else (folder / name).touch()
 
 
-def listing(folder, layout=None):
-    return [(c.clip.relative_to(folder).as_posix(), c.label, c.person) for c in read_dataset(folder, layout)]
+def listing(folder, layout=None, data="."):
+    clips = read_dataset(folder / data, layout)
+    return [(c.clip.relative_to(folder).as_posix(), c.label, c.person) for c in clips]
 
 
 @pytest.fixture(scope="module")
@@ -107,6 +108,45 @@ def test_manifests_as_saved(table, text):
 
 
 @pytest.mark.parametrize(
+    "titles",
+    [
+        "begin,stop",
+        "start,stop",
+        "from,to",
+        "t_start,t_end",
+        "Time start,Time end",
+        "Begin Time (s),End Time (s)",
+        "startTime,ENDTIME",
+        "onset,offset",
+        "In,Out",
+        "t0,t1",
+        "from (in s),to (in s)",
+        "start,end,onset,from,to,start_frame",
+    ],
+)
+def test_titles_of_a_span(table, titles):
+    table.write_text(f"clip,label,{titles}\n" + f"a.mp4,up,1,2\nclip,label,{titles}\n")
+    assert read_dataset(table) == [LabelledClip(Excerpt(table.parent / "a.mp4", 1, 2), "up", "a")]
+    assert read_intervals(table) == [Interval("up", 1, 2)]
+
+
+def test_other_columns_are_no_span(table):
+    table.write_text(
+        "clip,label,gender,from,First name,Last name,frames,duration,time\na.mp4,up,f,x,A,B,9,1,2"
+    )
+    assert read_dataset(table) == [LabelledClip(table.parent / "a.mp4", "up", "a")]
+
+
+def test_comments_may_hold_anything_and_names_may_start_with_a_hash(tmp_path):
+    comments = ["# day 2, morning", '  # a, b, c, "d', "#old.mp4,wave", "## a,b", '"# day 3, noon",', "#,,"]
+    (tmp_path / "#1.mp4").touch()
+    (tmp_path / "a.csv").write_text("\n".join(["clip,label", *comments, "#1.mp4,up", '"#2.mp4",#']))
+    assert listing(tmp_path, data="a.csv") == [("#1.mp4", "up", "#1"), ("#2.mp4", "#", "#2")]
+    (tmp_path / "a.csv").write_text('label,start,end\n# up,1,2\n#note, more\n"#",3,4')
+    assert read_intervals(tmp_path / "a.csv") == [Interval("#", 3, 4)]
+
+
+@pytest.mark.parametrize(
     "time", ["1,200.5", "1.200,5", "1\xa0200,5", "20:00,5", "1.2005E3", "1200.5 s", "\uff11200.5"]
 )
 def test_spellings_of_a_time(table, time):
@@ -129,7 +169,16 @@ def test_a_row_of_totals_is_no_gesture(table, last, count):
         ("clip,label\na.mp4,é".encode("cp1252"), "UTF-8"),
         (b"clip,label,Label\na,b,c", "line 1: two columns"),
         (b"clip,label,start_frame,end_frame\na,b,1,2", "'start frame'.*seconds"),
-        (b"clip,label,start,stop\na,b,1,2", "go together"),
+        (b"clip,label,frame_start,frame_end\na,b,1,2", "'frame start' and 'frame end'.*seconds"),
+        (b"clip,label,first_frame,last_frame\na,b,1,2", "'first frame' and 'last frame'"),
+        (b"clip,label,from_ms,to_ms\na,b,1,2", "'from ms' and 'to ms'"),
+        (b"clip,label,beginFrame,stopFrame\na,b,1,2", "'begin frame' and 'stop frame'"),
+        (b"clip,label,gesture onset,gesture offset\na,b,1,2", "'gesture onset'"),
+        (b"clip,label,begin,duration\na,b,1,2", "go together"),
+        (b"clip,label,begin,onset,stop\na,b,1,2,3", "two columns are called start"),
+        (b"clip,label,Anfang,Schluss\na,b,1,2\nx/../a,c,3,4", "line 3: .*both 'b' and 'c'.*start and end"),
+        (b"clip,label,start,end\na,b,1,2\na,c,2,3\na,none,1.0,2", r"line 4: .*\[1-2 s\] is labelled both"),
+        (b"label,clip\n#1,a.mp4", "line 2: '#1' may be a name or a comment"),
         (b"title\nclip,label\n\na.mp4,\n", "line 4: label is empty"),
         (b'clip,label\na,"wave\nb,fist\n', "line 2: .*quotes"),
         (b"clip,label,start,end,\na,b,1,5,2\n", "line 2: more cells"),

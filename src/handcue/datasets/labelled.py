@@ -3,16 +3,16 @@
 import math
 import os
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from handcue.datasets.labels import NONE, gesture_name
 from handcue.datasets.layout import DEFAULT_LAYOUT, find_clips, short_name
 from handcue.datasets.table import Row, read_table
 from handcue.errors import HandcueError
-from handcue.video.clip import Clip, Excerpt, is_folder
+from handcue.video.clip import Clip, Excerpt, clip_name, is_folder
 from handcue.video.folders import VIDEO_SUFFIXES
-
-NONE = "none"  # the label of examples that show no gesture
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ def read_dataset(data: str | os.PathLike[str], layout: str | None = None) -> lis
     else:
         rows = read_table(path, ["clip", "label"], ["person", "start", "end"])
         clips, cause = [_from_row(row, path.parent) for row in rows], "lists no clips"
+        check_one_label_each(clips, [row.where for row in rows])
     if not clips:
         raise HandcueError(f"{path}: {cause}")
     return clips
@@ -62,9 +63,20 @@ def read_intervals(path: str | os.PathLike[str]) -> list[Interval]:
     return sorted((each for each in intervals if each.label != NONE), key=lambda each: each.start)
 
 
-def gesture_name(text: str) -> str:
-    """A name as typed. macOS stores accents in file names as separate characters, which are joined here."""
-    return NONE if text.casefold() == NONE else unicodedata.normalize("NFC", text)
+def check_one_label_each(clips: Sequence[LabelledClip], places: Sequence[str] = ()) -> None:
+    """Refuse the same file, or the same part of it, under two labels. `places` say where each is listed."""
+    labels: dict[object, str] = {}
+    for number, each in enumerate(clips):
+        clip = each.clip
+        path, span = (clip.path, (clip.start, clip.end)) if isinstance(clip, Excerpt) else (clip, None)
+        if isinstance(path, str | os.PathLike):
+            first = labels.setdefault((os.path.abspath(path), span), each.label)  # noqa: PTH100 (folds `..`)
+            if str(first) != str(each.label):
+                where = f"{places[number]}: " if places else ""
+                advice = "" if span else "; for parts of a recording, give start and end"
+                raise HandcueError(
+                    f"{where}{clip_name(clip)} is labelled both {first!r} and {each.label!r}{advice}"
+                )
 
 
 def _ends_in_totals(intervals: list[Interval]) -> bool:

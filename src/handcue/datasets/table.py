@@ -6,12 +6,13 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
 
+from handcue.datasets.columns import TIME_COLUMNS, check_columns, column_names
 from handcue.errors import HandcueError
 from handcue.files import read_text
 
-_TIME_COLUMNS = ("start", "end")
-_WORDS_FOR_SECONDS = {"time", "in", "s", "sec", "secs", "seconds"}
 _TIME = re.compile(r"\+?(?:(?:(\d{1,4}):)?(\d{1,4}):)?((?:\d{1,20}\.?\d*|\.\d+)(?:e[-+]?\d\d?)?)\s*s?", re.I)
 _GROUPED = re.compile(r"\d{1,3}([., '])\d{3}(?!\1)[.,]\d+|\d{1,3}([ '])\d{3}")  # 1,200.5 or 1 200
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
@@ -73,19 +74,9 @@ def read_table(
     raise HandcueError(f"{name}: found no header with the columns {','.join(required)}")
 
 
-def _column(title: str) -> str:
-    """`Start time (s)` is `start`."""
-    first, *others = re.findall(r"[^\W_]+", title.casefold()) or [""]
-    return (
-        first if first in _TIME_COLUMNS and set(others) <= _WORDS_FOR_SECONDS else " ".join([first, *others])
-    )
-
-
 def _columns(line: str, delimiter: str) -> list[str]:
     try:
-        return [
-            _column(title) for title in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        ]
+        return column_names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
     except csv.Error:
         return []
 
@@ -94,22 +85,25 @@ def _records(
     name: str, lines: list[str], header: int, delimiter: str, required: Sequence[str], optional: Sequence[str]
 ) -> Iterator[tuple[str, dict[str, str]]]:
     columns = _columns(lines[header], delimiter)
-    _check_header(f"{name}, line {header + 1}", columns, [*required, *optional])
+    check_columns(f"{name}, line {header + 1}", columns, [*required, *optional])
     width = max(place for place, column in enumerate(columns) if column) + 1
-    body = (f"{line.rstrip(' ')}\n" for line in lines[header + 1 :])
-    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
-    while True:
-        where = f"{name}, line {header + reader.line_num + 2}"
+    body = ((number, f"{line.rstrip(' ')}\n") for number, line in enumerate(lines[header + 1 :], header + 2))
+    for number, line in body:
+        where = f"{name}, line {number}"
+        if line.lstrip(" ").startswith("#"):
+            cells = dict(zip(columns, line.strip().split(delimiter), strict=False))
+            if _is_comment(where, line.lstrip(" "), cells, required, Path(name).parent):
+                continue
+        record = chain([line], (more for _, more in body))  # a quoted cell may run over several lines
         try:
+            reader = csv.reader(record, delimiter=delimiter, skipinitialspace=True, strict=True)
             values = [value.strip() for value in next(reader)]
-        except StopIteration:
-            return
         except csv.Error as error:
             raise HandcueError(f"{where}: not valid CSV, check its quotes: {error}") from error
+        blank = not any(values[1:]) and (not values or values[0][:1] in ("", "#"))  # or a quoted comment
         cells = dict(zip(columns, values, strict=False))
-        comment = not any(values[1:]) and (not values or values[0][:1] in ("", "#"))
-        if comment or all(_column(cells.get(column, "")) == column for column in required):
-            continue  # the header repeats where files were joined
+        if blank or _repeats_header(cells, required):
+            continue
         if any(values[width:]):
             raise HandcueError(
                 f"{where}: more cells than the header has; quote cells that hold {delimiter!r}"
@@ -120,21 +114,27 @@ def _records(
         yield where, cells
 
 
-def _check_header(where: str, columns: list[str], known: list[str]) -> None:
-    for column in known:
-        if columns.count(column) > 1:
-            raise HandcueError(f"{where}: two columns are called {column}")
-    for column in _TIME_COLUMNS:
-        # Ignoring `start_frame` would train on whole recordings without a word.
-        similar = [other for other in columns if other.startswith(column)]
-        if similar and column not in columns:
-            raise HandcueError(f"{where}: instead of {similar[0]!r}, give a column {column} in seconds")
-    if ("start" in columns) != ("end" in columns):
-        raise HandcueError(f"{where}: the columns start and end go together, and one is missing")
+def _is_comment(where: str, line: str, cells: dict[str, str], required: Sequence[str], folder: Path) -> bool:
+    """Whether the `#` that starts a line marks a comment, and is not part of a name."""
+    if line.lstrip("#").startswith(" ") or not all(cells.get(column) for column in required):
+        return True
+    column, first = next(iter(cells.items()))
+    if column == "clip":
+        return not os.path.lexists(folder / first.replace("\\", "/"))
+    raise HandcueError(
+        f"{where}: {first[:40]!r} may be a name or a comment; quote a name, or put a space after the #"
+    )
+
+
+def _repeats_header(cells: dict[str, str], required: Sequence[str]) -> bool:
+    """As it does where files were joined."""
+    if required[0] not in cells.get(required[0], "").casefold():  # a quick way out for rows of data
+        return False
+    return set(required) <= set(column_names(list(cells.values())))
 
 
 def _decimal_mark(rows: list[dict[str, str]], delimiter: str) -> str | None:
-    times = [cells.get(column, "") for cells in rows for column in _TIME_COLUMNS]
+    times = [cells.get(column, "") for cells in rows for column in TIME_COLUMNS]
     if not any("," in time for time in times):
         return "."
     if any("." in time for time in times):

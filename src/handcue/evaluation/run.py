@@ -1,7 +1,7 @@
 """Running a protocol over observed examples, and the figures that come out."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -109,6 +109,8 @@ def evaluate(
     progress: Callable[[list[Split]], Iterable[Split]] = iter,
 ) -> Evaluation:
     """Clips with an `untaught` label are kept out of training and tested as `none`."""
+    examples = [replace(example, label=str(example.label)) for example in examples]
+    untaught = [str(label) for label in untaught]
     labels = np.array([NONE if example.label in untaught else str(example.label) for example in examples])
     teachable = np.array([example.label not in untaught for example in examples])
     planned = plan(

@@ -10,11 +10,13 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.datasets import NONE, LabelledClip, gesture_name, read_dataset
+from handcue.datasets import LabelledClip, read_dataset
+from handcue.datasets.labelled import check_one_label_each
+from handcue.datasets.labels import as_label, spelt_alike
 from handcue.errors import ClipError, HandcueError, NotFittedError
 from handcue.recognizer.batch import Observed, observe_clips
 from handcue.recognizer.builtin import BUILT_IN, built_in_examples
-from handcue.recognizer.model import Example, Label, Model, Prediction, check_gestures
+from handcue.recognizer.model import Example, Model, Prediction, check_gestures
 from handcue.recognizer.model_file import load_model, save_model
 from handcue.recognizer.recipes import Recipe, make_recipe
 from handcue.recognizer.review import Review, review
@@ -67,6 +69,7 @@ class Recognizer:
 
     def observe(self, clips: Sequence[LabelledClip]) -> Iterator[Example | ClipError]:
         """The slow half of `fit`: each clip's example, or what is wrong with it, in order."""
+        check_one_label_each(clips)
         results = self._observe(
             [each.clip for each in clips], make_recipe(self.method, self.options), training=True
         )
@@ -80,7 +83,7 @@ class Recognizer:
 
     def fit_examples(self, examples: Sequence[Example]) -> Self:
         """The quick half of `fit`."""
-        self.model_ = Model.fit(make_recipe(self.method, self.options), examples)
+        self.model_ = Model.fit(make_recipe(self.method, self.options), spelt_alike(examples))
         return self
 
     def add_examples(self, examples: Sequence[Example]) -> Self:
@@ -89,6 +92,7 @@ class Recognizer:
         known = self.model_.examples if self.__sklearn_is_fitted__() else []
         if known and self.model_.recipe != make_recipe(self.method, self.options):
             raise HandcueError("examples can only be added with the method and options they were taught with")
+        examples = spelt_alike([*known, *examples])[len(known) :]
         return self.fit_examples([*(example for example in known if example.content not in again), *examples])
 
     def recognize(self, clip: Clip) -> Prediction:
@@ -117,9 +121,8 @@ class Recognizer:
         """The share of clips that `predict` gets right. A rejected `none` clip is right."""
         clips = _labelled(X, y)
         answers = self.predict([each.clip for each in clips])
-        return float(
-            np.mean([_label(answer) == each.label for answer, each in zip(answers, clips, strict=True)])
-        )
+        pairs = zip(answers, clips, strict=True)
+        return float(np.mean([str(as_label(answer)) == str(each.label) for answer, each in pairs]))
 
     def review(self) -> Review:
         """Cross-validate on the taught examples: an estimate, confused gestures and doubtful clips."""
@@ -201,16 +204,10 @@ def _labelled(given: Any, labels: Iterable[Any] | None) -> list[LabelledClip]:
         if not isinstance(given, str | os.PathLike):
             raise HandcueError("give clips with their labels, or the path of a data folder")
         return read_dataset(given)
-    clips, names = _clips(given), [_label(label) for label in labels]
+    clips, names = _clips(given), [as_label(label) for label in labels]
     if len(clips) != len(names):
         raise HandcueError(f"{len(clips)} clips but {len(names)} labels")
     return [LabelledClip(clip, name, "") for clip, name in zip(clips, names, strict=True)]  # type: ignore[arg-type]
-
-
-def _label(given: Any) -> Label:
-    if given is None:
-        return NONE
-    return int(given) if isinstance(given, int | np.integer) else gesture_name(str(given))
 
 
 def _or_raise(results: Iterable[Result | ClipError]) -> Iterator[Result]:
