@@ -2,18 +2,21 @@
 
 import os
 import shutil
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support.processes import entries
+from support.processes import entries, run
 
 from handcue import HandcueError
 from handcue.parallel import cores
 from handcue.recognizer.batch import observe_clips
+from handcue.recognizer.recipes import make_recipe
 from handcue.recognizer.recipes.auto import Auto
 from handcue.storage.cache import Cache
+from handcue.tracking.landmarks import networks
 
 pytestmark = pytest.mark.usefixtures("cache")
 
@@ -62,6 +65,34 @@ def test_a_fully_cached_run_starts_no_process(files, monkeypatch):
     observe(files)
     monkeypatch.setattr(cores, "_spawn", lambda: pytest.fail("a worker was started"))
     assert observe(files, jobs=2) == []
+
+
+def test_entries_follow_the_hand_networks(tmp_path):
+    weights = shutil.copytree(Path(networks.__file__).with_name("weights"), tmp_path / "weights")
+
+    def observer_with(folder):
+        script = "from handcue.recognizer.recipes.auto import Auto; print(Auto().observer, end='')"
+        return run([sys.executable, "-c", script], env=os.environ | {"HANDCUE_WEIGHTS": str(folder)}).stdout
+
+    assert observer_with(weights) == Auto().observer
+    with (weights / "hand_landmark_lite.tflite").open("ab") as file:
+        file.write(b"\0")
+    assert observer_with(weights) not in ("", Auto().observer)
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "shared_entry"),
+    [
+        ("keyframe-fusion", {"words": 8}, True),
+        ("keyframe-fusion", {"key_frames": 3}, False),
+        ("superpixel-trajectory", {"normalisation": "frame"}, True),
+    ],
+)
+def test_options_of_the_fit_alone_share_entries(method, options, shared_entry, clips):
+    recipes = make_recipe(method), make_recipe(method, options)
+    assert (recipes[0].observer == recipes[1].observer) == shared_entry
+    one, other = (recipe.observe(clips[0], 30) for recipe in recipes)
+    assert all(np.array_equal(one[name], other[name]) for name in one) == shared_entry
 
 
 def test_entries_follow_content_and_settings_not_names(files, monkeypatch):

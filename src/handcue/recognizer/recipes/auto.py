@@ -15,6 +15,7 @@ from handcue.cues.cue import Observation
 from handcue.learning.alignment import aligned_weights
 from handcue.learning.fusion import Fusion, similarities, typical_distances
 from handcue.recognizer.recipes.recipe import Recipe
+from handcue.tracking.landmarks.networks import networks_digest
 from handcue.tracking.observer import observe
 from handcue.video import Clip
 
@@ -45,6 +46,10 @@ class Auto(Recipe):
 
     # Whether only the hand's path counts, and not its shape, as for the built-in gestures.
     path_only: bool = False
+
+    @property
+    def observer(self) -> str:
+        return f"{super().observer} {networks_digest()}"
 
     def observe(self, clip: Clip, fps: float) -> Observation:
         return observe(clip, fps)

@@ -48,6 +48,7 @@ class KeyframeFusion(Recipe):
 
     name: ClassVar[str] = "keyframe-fusion"
     observer_version: ClassVar[int] = 1
+    fit_options: ClassVar[tuple[str, ...]] = ("words",)
 
     appearance: str = "surf"
     motion: str = "sift3d"

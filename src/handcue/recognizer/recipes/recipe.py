@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import ClassVar
 
 from handcue.arrays import Array, Arrays
@@ -18,13 +18,16 @@ class Recipe(ABC):
     name: ClassVar[str]
     # Raised whenever `observe` changes, so that the cache does not serve old observations.
     observer_version: ClassVar[int]
+    # The options that `observe` does not read, so that changing them leaves the cache in use.
+    fit_options: ClassVar[tuple[str, ...]] = ()
     # A least-squares SVM instead of the classic pairwise one. Large sets get it in any case.
     least_squares: ClassVar[bool] = False
 
     @property
     def observer(self) -> str:
         """What the cache knows this way of observing by."""
-        return f"{self!r} {self.observer_version}"
+        options = {name: value for name, value in asdict(self).items() if name not in self.fit_options}
+        return f"{self.name} {options} {self.observer_version}"
 
     @abstractmethod
     def observe(self, clip: Clip, fps: float) -> Observation:

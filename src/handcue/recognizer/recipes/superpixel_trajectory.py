@@ -32,6 +32,7 @@ class SuperpixelTrajectory(Recipe):
 
     name: ClassVar[str] = "superpixel-trajectory"
     observer_version: ClassVar[int] = 1
+    fit_options: ClassVar[tuple[str, ...]] = ("normalisation",)
 
     normalisation: str = "stroke"
 

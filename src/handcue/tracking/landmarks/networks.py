@@ -1,5 +1,6 @@
 """Loading MediaPipe's networks under LiteRT."""
 
+import hashlib
 import os
 import threading
 from collections.abc import Iterator
@@ -67,6 +68,14 @@ def palm_network(size: tuple[int, int]) -> Network:
     return Network(bytes(content), size)
 
 
+@cache
+def networks_digest() -> str:
+    """Tells the networks in use from any others that HANDCUE_WEIGHTS may name."""
+    both = _read("hand_landmark_lite.tflite") + _read("palm_detection_lite.tflite")
+    return hashlib.sha256(both).hexdigest()
+
+
+@cache  # so that the digest and every network of this process are of the same files
 def _read(name: str) -> bytes:
     path = Path(os.environ.get("HANDCUE_WEIGHTS") or Path(__file__).parent / "weights", name)
     try:
