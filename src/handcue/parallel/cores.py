@@ -15,11 +15,10 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
-
 from handcue.errors import ClipError, HandcueError
 from handcue.parallel import worker
 from handcue.parallel.ordering import started_ahead
+from handcue.threads import one_thread
 from handcue.video import Clip, clip_name
 
 Result = TypeVar("Result")
@@ -50,7 +49,7 @@ def map_on_cores(
 
     threads = ThreadPoolExecutor(count, "handcue worker")
     try:
-        with threadpool_limits(1):  # for what the caller computes between results
+        with one_thread():  # for what the caller computes between results
             for future in started_ahead(lambda clip: threads.submit(run, clip), clips, _AHEAD * count):
                 yield future.result()
     finally:
