@@ -21,6 +21,11 @@ def test_results_keep_their_order_whatever_the_work_prints():
     assert list(map_on_cores(tasks.shout, names, 2)) == [name.upper() for name in names]
 
 
+def test_standard_input_is_not_the_pipe_of_tasks():
+    """Libraries look at it as they load, which on Windows waits for any read of it that is under way."""
+    assert list(map_on_cores(tasks.standard_input, ["clip"] * 2, 1)) == [b"", b""]
+
+
 def test_only_a_bounded_number_of_clips_is_in_flight():
     started = []
     for done, item in enumerate(started_ahead(lambda n: started.append(n) or n, range(150_000), 256)):

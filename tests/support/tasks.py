@@ -11,6 +11,10 @@ def shout(name):
     return name.upper()
 
 
+def standard_input(_):
+    return os.read(0, 1)
+
+
 def process_id(_):
     return os.getpid()
 

@@ -2,11 +2,11 @@
 
 import os
 import pickle
-import sys
 import threading
 import traceback
 from contextlib import suppress
 from queue import SimpleQueue
+from typing import BinaryIO
 
 READY = b"ready\n"
 
@@ -14,8 +14,11 @@ READY = b"ready\n"
 def main() -> None:
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not land among the results
+    # Libraries look at standard input as they load. On Windows that would wait for `_listen`'s read to end.
+    pipe = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     tasks: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
+    threading.Thread(target=_listen, args=(pipe, tasks), daemon=True).start()
     reply = READY
     with suppress(OSError):  # the parent has gone
         while True:
@@ -25,11 +28,11 @@ def main() -> None:
     os._exit(0)
 
 
-def _listen(tasks: "SimpleQueue[bytes]") -> None:
+def _listen(pipe: BinaryIO, tasks: "SimpleQueue[bytes]") -> None:
     """However the parent dies, its pipe closes. That ends this process, even in the middle of a clip."""
     try:
         while True:
-            tasks.put(pickle.load(sys.stdin.buffer))
+            tasks.put(pickle.load(pipe))
     finally:
         os._exit(0)
 
