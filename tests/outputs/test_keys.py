@@ -1,15 +1,18 @@
-"""Key presses, into a window on a virtual X display. pynput binds to one display, so each gets a process."""
+"""Key presses, into a window on a virtual X display."""
 
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support.servers import wait_until
 
 from handcue.demo import render_gesture
+from handcue.errors import HandcueError
+from handcue.outputs import keys, load_outputs
 from handcue.video import write_video
 
 pytestmark = pytest.mark.skipif(not shutil.which("Xvfb"), reason="Xvfb is not installed")
@@ -55,7 +58,10 @@ def test_keys_reach_the_focused_window(display, tmp_path):
     window.set_input_focus(X.RevertToParent, X.CurrentTime)
     desktop.sync()
     path = tmp_path / "keys.toml"
-    path.write_text(SLIDES.read_text() + "[[on]]\ngesture = 'up'\nkey = ['Ctrl + T', 'Escape']")
+    path.write_text(
+        SLIDES.read_text() + "[[on]]\ngesture = 'up'\nkey = ['Ctrl + T', 'Escape', '?', 'ж', 'media_next']",
+        "utf-8",
+    )
     assert send(display, path, "right", "left", "clockwise", "up").returncode == 0
 
     pressed = []
@@ -63,13 +69,29 @@ def test_keys_reach_the_focused_window(display, tmp_path):
     def collect():
         while desktop.pending_events():
             if (key := desktop.next_event()).type == X.KeyPress:
-                pressed.append((desktop.keycode_to_keysym(key.detail, 0), bool(key.state & X.ControlMask)))
-        return len(pressed) >= 6
+                symbol = desktop.get_keyboard_mapping(key.detail, 1)[0][key.state & X.ShiftMask]
+                pressed.append((symbol, bool(key.state & X.ControlMask)))
+        return len(pressed) >= 10
 
     wait_until(collect)
     desktop.close()
-    names = ["Next", "Prior", "b", "Control_L", "t", "Escape"]
-    assert pressed == [(XK.string_to_keysym(name), name == "t") for name in names]
+    names = ["Next", "Prior", "b", "Control_L", "t", "Escape", "Shift_L", "question"]
+    assert pressed[:8] == [(XK.string_to_keysym(name), name == "t") for name in names]
+    assert pressed[8:] == [(0x1000436, False), (0x1008FF17, False)]  # one is not in the layout
+
+
+def test_every_named_key_is_known_to_x():
+    from handcue.outputs.x11 import KEYS
+
+    assert len(KEYS) == 60 and all(KEYS.values())
+
+
+def test_macos_without_permission_names_the_setting(monkeypatch):
+    monkeypatch.setattr(keys, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setitem(sys.modules, "pynput.keyboard", SimpleNamespace())
+    monkeypatch.setitem(sys.modules, "HIServices", SimpleNamespace(AXIsProcessTrusted=lambda: False))
+    with pytest.raises(HandcueError, match=r"rule 1: .*Privacy & Security > Accessibility"):
+        load_outputs(SLIDES, ["left", "right", "up", "clockwise", "counterclockwise"])
 
 
 def test_an_unknown_key_is_named(display, tmp_path):
