@@ -1,10 +1,12 @@
 """Reading a user's text, and writing a file so that it is either whole or unchanged."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,6 +16,20 @@ PARTIAL = ".partial"  # the end of an unfinished file's name
 _OPEN_FILES = Path("/proc/self/fd")
 
 
+@dataclass(frozen=True)
+class FileKind:
+    """What an output may replace: a file with one of these suffixes, or that starts as `signature` says."""
+
+    name: str
+    suffixes: tuple[str, ...]
+    signature: bytes | None = None  # a regular expression
+
+
+MODEL_FILE = FileKind("a model", (".handcue",), rb"PK\x03\x04.{26}header\.npy")
+MP4_FILE = FileKind("an MP4 video", (".mp4",), rb"....ftypisom")
+HTML_FILE = FileKind("an HTML page", (".html", ".htm"), rb"(?i)<!doctype html")
+
+
 def read_text(path: str | os.PathLike[str]) -> str:
     """A text file that a user wrote."""
     try:
@@ -21,19 +37,22 @@ def read_text(path: str | os.PathLike[str]) -> str:
     except UnicodeDecodeError as error:
         raise HandcueError(f"{os.fspath(path)}: not UTF-8 text; save it with the encoding UTF-8") from error
     except OSError as error:
-        raise HandcueError(f"{os.fspath(path)}: cannot read it: {error.strerror or error}") from error
+        raise HandcueError(f"{os.fspath(path)}: cannot read it: {error.strerror or error}") from None
 
 
 @contextmanager
-def write_atomically(path: str | os.PathLike[str], durable: bool = True) -> Iterator[BinaryIO]:
+def write_atomically(
+    path: str | os.PathLike[str], durable: bool = True, kind: FileKind | None = None
+) -> Iterator[BinaryIO]:
     """Yield a file that replaces `path` only if the block ends well.
 
-    `durable` also waits for the disk, which a cache entry does not need.
+    `durable` also waits for the disk, which a cache entry does not need. Give the `kind` wherever the
+    user chooses the name.
     """
     target = Path(os.path.realpath(path))  # a link keeps pointing at the file
     partial = target.parent / f".{secrets.token_hex(8)}{PARTIAL}"
     try:
-        _check_kind(Path(path))
+        _check_replaceable(Path(path), kind)
         nameless = _open_nameless(target.parent)
         with nameless or partial.open("xb") as file:
             yield file
@@ -55,10 +74,10 @@ def write_atomically(path: str | os.PathLike[str], durable: bool = True) -> Iter
             partial.unlink()
 
 
-def check_writable(path: Path) -> None:
+def check_writable(path: Path, kind: FileKind) -> None:
     """Refuse now what would otherwise fail after minutes of work."""
     try:
-        _check_kind(path)
+        _check_replaceable(path, kind)
         if not path.parent.is_dir():
             raise _cannot_write(path, f"there is no folder {path.parent}")
     except OSError as error:
@@ -67,13 +86,24 @@ def check_writable(path: Path) -> None:
         raise _cannot_write(path, "its folder is read-only")
 
 
-def _check_kind(path: Path) -> None:
-    """Renaming would replace anything, even a device or a protected file."""
+def _check_replaceable(path: Path, kind: FileKind | None) -> None:
+    """Renaming would replace anything, even a device, a protected file or one named by mistake."""
     if path.exists():
         if not path.is_file():
             raise _cannot_write(path, "it is a folder" if path.is_dir() else "it is not an ordinary file")
         if not os.access(path, os.W_OK):
             raise _cannot_write(path, "it is read-only")
+        if kind and not _is_of_kind(path, kind):
+            raise HandcueError(f"{path}: this is not {kind.name}, so it is not overwritten")
+
+
+def _is_of_kind(path: Path, kind: FileKind) -> bool:
+    """An empty file, as `mktemp` makes, is of any kind."""
+    if Path(os.path.realpath(path)).suffix.lower() in kind.suffixes:
+        return True
+    with path.open("rb") as file:
+        start = file.read(64)
+    return not start or bool(kind.signature and re.match(kind.signature, start, re.S))
 
 
 def _open_nameless(folder: Path) -> BinaryIO | None:

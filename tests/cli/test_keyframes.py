@@ -8,6 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from handcue.cli import app
+from handcue.errors import HandcueError
 from handcue.keyframes import image_entropy, select_key_frames
 
 FRAMES = np.random.default_rng(0).integers(0, 256, (20, 24, 32, 3), np.uint8)
@@ -57,3 +58,8 @@ def test_bad_options_give_one_line(clip, tmp_path, arguments, cause):
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
     assert cause in result.stderr
+
+
+def test_key_frames_are_not_saved_among_the_clips_own(clip):
+    with pytest.raises(HandcueError, match="the clip's own frames"):
+        run(clip, "--save", f"{clip}/.")

@@ -9,6 +9,9 @@ import time
 import pytest
 from support.processes import PATIENCE, children, entries, handcue, is_running, posix_only, run, wait_until
 
+from handcue import load
+from handcue.locking import locked
+
 pytestmark = [posix_only, pytest.mark.usefixtures("cache")]
 
 
@@ -60,3 +63,19 @@ def test_two_trainings_share_a_cache_and_an_output(data, clips, good_model, outp
     assert output.read_bytes() == good_model
     assert list(output.parent.iterdir()) == [output]
     assert len(list(cache.iterdir())) == len(clips)
+
+
+def test_overlapping_additions_to_one_model_are_all_kept(data, good_model, output, tmp_path, cache, start):
+    output.write_bytes(good_model)
+    runs = []
+    with locked(output):  # holds both back until each has read the model as it was
+        for label in ("one", "two"):
+            (tmp_path / f"{label}.csv").write_text(
+                f"clip,label,start,end\n{data}/up/p0_1.mp4,{label},0,{5 + len(runs)}"
+            )
+            runs.append(start(handcue("train", tmp_path / f"{label}.csv", "--from", output, "-o", output)))
+        wait_until(lambda: len(entries(cache)) == 2)
+        assert output.read_bytes() == good_model
+    assert [each.communicate(timeout=PATIENCE)[1] for each in runs] == ["", ""]
+    assert load(output).model.gestures == ["left", "one", "right", "two", "up"]
+    assert list(output.parent.iterdir()) == [output]

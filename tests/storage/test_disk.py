@@ -8,7 +8,7 @@ import pytest
 from support.processes import entries, handcue, posix_only, run, unshared, without_privileges
 
 from handcue import HandcueError, Recognizer, files
-from handcue.files import check_writable, write_atomically
+from handcue.files import MODEL_FILE, check_writable, write_atomically
 
 pytestmark = [posix_only, pytest.mark.usefixtures("cache")]
 
@@ -110,7 +110,7 @@ def test_replacing_keeps_links_and_permissions(output, tmp_path, either_way):
 def test_what_cannot_be_written_is_named(name, cause, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(HandcueError, match=f"cannot write it: .*{cause}"):
-        check_writable(tmp_path / name)
+        check_writable(tmp_path / name, MODEL_FILE)
     with pytest.raises(HandcueError, match=f"cannot write it: .*{cause}"), write_atomically(tmp_path / name):
         pass
     assert [path.is_fifo() for path in tmp_path.iterdir()] == [True]

@@ -47,12 +47,12 @@ def evaluate(
     from handcue.datasets import read_dataset
     from handcue.evaluation import run
     from handcue.evaluation.protocols import default_protocol
-    from handcue.files import check_writable
+    from handcue.files import HTML_FILE, check_writable
     from handcue.recognizer.model import check_gestures
     from handcue.recognizer.recipes import make_recipe
 
     if report:
-        check_writable(report)
+        check_writable(report, HTML_FILE)
     chosen = options.method_options(context)
     recipe = make_recipe(method or "auto", chosen)
     clips = read_dataset(data, layout)

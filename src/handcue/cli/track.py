@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from handcue.errors import HandcueError
+from handcue.files import MP4_FILE, check_writable
 
 if TYPE_CHECKING:
     from handcue.tracking import Track
@@ -77,8 +78,7 @@ def _check_target(video: Path, clip: str) -> None:
     """Refuse before the work, not after it."""
     if video.resolve() == Path(clip).resolve():
         raise HandcueError(f"{video}: --video would overwrite the clip itself")
-    if not video.parent.is_dir():
-        raise HandcueError(f"{video}: cannot write it: there is no folder {video.parent}")
+    check_writable(video, MP4_FILE)
 
 
 def _print_frames(found: "Track") -> None:

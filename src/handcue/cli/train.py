@@ -42,12 +42,11 @@ def train(
     from handcue import Recognizer, load
     from handcue.cli.console import SOME_CLIPS_FAILED, observe_with_progress
     from handcue.datasets import read_dataset
-    from handcue.files import check_writable
+    from handcue.files import MODEL_FILE, check_writable
+    from handcue.locking import locked
     from handcue.recognizer.model import check_gestures
-    from handcue.recognizer.model_file import check_replaceable
 
-    check_writable(output)
-    check_replaceable(output)
+    check_writable(output, MODEL_FILE)
     chosen = options.method_options(context)
     recognizer = load(base) if base else Recognizer(method or "auto", options=chosen)
     if base and (
@@ -60,7 +59,12 @@ def train(
         check_gestures({each.label for each in clips}, ", ".join(data))
 
     examples = observe_with_progress(recognizer, clips)
-    recognizer.add_examples(examples).save(output)
+    if base:
+        with locked(output):  # another run may have added its own examples meanwhile
+            recognizer.model_ = load(base).model
+            recognizer.add_examples(examples).save(output)
+    else:
+        recognizer.fit_examples(examples).save(output)
     model = recognizer.model
     print(f"Taught {len(model.gestures)} gestures from {len(model.examples)} clips: {output}", flush=True)
     _print_review(recognizer)

@@ -45,6 +45,8 @@ class KeyFrames:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write each chosen frame at full size, named by its number."""
+        if isinstance(self.clip, str | os.PathLike) and Path(folder).resolve() == Path(self.clip).resolve():
+            raise HandcueError(f"{folder}: saving there would overwrite or add to the clip's own frames")
         try:
             Path(folder).mkdir(parents=True, exist_ok=True)
         except OSError as error:

@@ -10,6 +10,7 @@ from handcue.recognizer.recipes import Recipe
 from handcue.storage.cache import Cache, default_folder
 from handcue.threads import one_thread
 from handcue.video import Clip, fingerprint
+from handcue.video.limits import reading_example
 
 _CLIPS_A_WORKER = 3  # for fewer, starting a process costs more than it saves
 
@@ -26,15 +27,16 @@ def observe_clip(clip: Clip, recipe: Recipe, fps: float, cache: bool, identify: 
 
     A bad clip is a result, so that the others go on.
     """
+    observe = reading_example(identify)(recipe.observe)  # only examples are identified
     try:
         content = fingerprint(clip) if cache or identify else ""
         if not cache:
-            return Observed(recipe.observe(clip, fps), content)
+            return Observed(observe(clip, fps), content)
         store = Cache(default_folder())
         key = store.key(content, recipe.observer, fps)
         observation = store.get(key)
         if observation is None:
-            observation = recipe.observe(clip, fps)
+            observation = observe(clip, fps)
             if fingerprint(clip) != content:  # the entry would be served for what the file held before
                 return Observed(observation, "")
             store.put(key, observation)

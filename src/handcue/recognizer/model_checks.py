@@ -7,8 +7,8 @@ import numpy as np
 
 from handcue.arrays import Arrays
 from handcue.recognizer.model import Example, Model
+from handcue.video.limits import MAX_EXAMPLE_SECONDS
 
-LONGEST_EXAMPLE_SECONDS = 3600  # describing a clip takes memory by its length, however little it shows
 _MOST_ARRAYS = 64  # in an observation; each costs memory in every example, even when it is empty
 
 
@@ -19,7 +19,7 @@ def require(condition: object, what: str) -> None:
 
 def lasts_too_long(example: Example) -> bool:
     start, end = example.observation.get("span", (0, 0))
-    return end - start > LONGEST_EXAMPLE_SECONDS
+    return end - start > MAX_EXAMPLE_SECONDS
 
 
 def check_shapes(values: Arrays, shapes: Arrays, count: int) -> None:

@@ -14,7 +14,7 @@ import numpy as np
 from handcue import __version__
 from handcue.arrays import Array, Arrays
 from handcue.errors import HandcueError, ModelError
-from handcue.files import write_atomically
+from handcue.files import MODEL_FILE, write_atomically
 from handcue.learning.classifier import Classifier
 from handcue.learning.fusion import Fusion
 from handcue.learning.rejection import Rejection
@@ -23,7 +23,7 @@ from handcue.recognizer import model_checks as checks
 from handcue.recognizer.model import Example, Model, classes_of
 from handcue.recognizer.recipes import Recipe, make_recipe
 from handcue.storage.archive import array_sizes, read_array, write_array, write_joined
-from handcue.video.folders import VIDEO_SUFFIXES
+from handcue.video.limits import MAX_EXAMPLE_SECONDS
 
 FORMAT = 1  # of the header and the examples; raising it takes a migration
 FIT = 1  # of the cues and the classifier; a model saved with another is refitted from its examples
@@ -33,10 +33,8 @@ _MOST_INFLATED_HEADER = 10**6  # parsed, JSON can take thirty times its size
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     for example in filter(checks.lasts_too_long, model.examples):
-        raise ModelError(
-            f"{example.name}: an example lasts at most {checks.LONGEST_EXAMPLE_SECONDS // 60} minutes"
-        )
-    with write_atomically(path) as file:
+        raise ModelError(f"{example.name}: an example lasts at most {MAX_EXAMPLE_SECONDS // 60} minutes")
+    with write_atomically(path, kind=MODEL_FILE) as file:
         with zipfile.ZipFile(file, "w") as archive:
             write_array(archive, "header", np.frombuffer(json.dumps(_header(model)).encode(), np.uint8))
             for name, array in _fit_arrays(model).items():
@@ -91,12 +89,6 @@ def _fit_arrays(model: Model) -> Arrays:
     return arrays
 
 
-def check_replaceable(path: Path) -> None:
-    """A slip of the shell must not turn a user's clip or table into a model."""
-    if path.suffix.lower() in {*VIDEO_SUFFIXES, ".csv"} and path.exists():
-        raise ModelError(f"{path}: this is not a model file, so it is not overwritten")
-
-
 def load_model(path: str | os.PathLike[str]) -> Model:
     try:
         mode = Path(path).stat().st_mode
@@ -104,7 +96,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
             raise ModelError(f"{path}: cannot read the model: it is not an ordinary file")
         file = Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
-        raise ModelError(f"{path}: cannot read the model: {error.strerror}") from error
+        raise ModelError(f"{path}: cannot read the model: {error.strerror}") from None
     with file, np.errstate(all="ignore"):
         try:
             return _read(file)

@@ -9,7 +9,7 @@ import numpy as np
 
 from handcue.arrays import Array
 from handcue.errors import HandcueError
-from handcue.files import write_atomically
+from handcue.files import MP4_FILE, write_atomically
 from handcue.video.clip import DEFAULT_FPS
 from handcue.video.frame import as_frame, fitted
 from handcue.video.limits import check_fps
@@ -31,7 +31,7 @@ def write_video(path: str | os.PathLike[str], rgb_frames: Iterable[Array], fps: 
     padding = (0, first.height % 2), (0, first.width % 2), (0, 0)
     converter = VideoReformatter()
     try:
-        with write_atomically(path) as file, av.open(file, "w", format="mp4") as container:
+        with write_atomically(path, kind=MP4_FILE) as file, av.open(file, "w", format="mp4") as container:
             rate = Fraction(float(fps)).limit_denominator(1001)
             stream = container.add_stream("libx264", rate, options={"preset": "veryfast", "crf": "18"})
             stream.width, stream.height = first.width + first.width % 2, first.height + first.height % 2
