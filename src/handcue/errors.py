@@ -3,9 +3,14 @@
 from importlib import import_module
 from types import ModuleType
 
+from handcue.redaction import redacted
+
 
 class HandcueError(Exception):
-    """Bad input. The message is one line that names the file and the cause."""
+    """Bad input. The message is one line that names the file and the cause, and holds no password."""
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(redacted(message))
 
 
 class ClipError(HandcueError):

@@ -1,14 +1,19 @@
 """Bad input to `train` and bad models: one clear line, a non-zero exit, and nothing lost."""
 
 import os
+import re
 import shutil
 import sys
 
+import numpy as np
 import pytest
 from support.archives import packed
+from support.clips import encode, scene
+from support.servers import free_port
 
 import handcue
 from handcue.cli import main
+from handcue.video import read_frames, write_video
 
 pytestmark = pytest.mark.usefixtures("cache")
 
@@ -69,12 +74,92 @@ def test_a_gesture_with_only_bad_clips_leaves_the_old_model(own, output, command
     assert output.read_bytes() == b"the old model"
 
 
-def test_a_clip_is_not_overwritten_with_a_model(own, command):
-    clip = own / "left/p0_1.mp4"
-    before = clip.read_bytes()
-    status, (line,) = command("train", "own", "-o", clip)
-    assert status == 1 and "not overwritten" in line
-    assert clip.read_bytes() == before
+@pytest.mark.parametrize("name", ["own/left/p0_1.mp4", "keep.toml", "keep", "keep.npz"])
+def test_no_output_replaces_a_file_of_another_kind(name, own, tmp_path, command):
+    for text in ("keep.toml", "keep"):
+        (tmp_path / text).write_text("precious")
+    np.savez(tmp_path / "keep.npz", time=[0])
+    before = (tmp_path / name).read_bytes()
+    writers = [["train", "own", "-o"], ["evaluate", "own", "--report"]]
+    if not name.endswith(".mp4"):
+        writers.append(["track", "own/right/p0_1.mp4", "--video"])
+    for arguments in writers:
+        status, (line,) = command(*arguments, name)
+        assert status == 1 and line.startswith(f"error: {name}: ") and "not overwritten" in line
+    assert (tmp_path / name).read_bytes() == before
+
+
+def test_an_output_of_any_name_replaces_its_own_kind(data, clips, tmp_path, command):
+    (tmp_path / "model").touch()
+    writers = {
+        "model": ["train", data, "-j", 1, "-o"],
+        "report": ["evaluate", data, "-j", 1, "--report"],
+        "video": ["track", clips[0], "--video"],
+    }
+    for name, arguments in [*writers.items()] * 2:
+        assert command(*arguments, name) == (0, [])
+    with pytest.raises(handcue.HandcueError, match="report: this is not a model"):
+        handcue.load("model").save("report")
+    with pytest.raises(handcue.HandcueError, match="model: this is not an MP4"):
+        write_video("model", scene())
+
+
+@pytest.mark.parametrize("stated", [True, False], ids=["in its header", "only by its frames"])
+def test_a_clip_too_long_for_an_example_is_left_out(stated, own, output, command):
+    times = np.arange(10) * 2 * 3600.0
+    encode(own / "left/long.webm", scene(), "libvpx", times=times, options={} if stated else {"live": "1"})
+    status, (line,) = command("train", "own", "-o", output)
+    assert status == 3 and "long.webm: an example lasts at most 60 minutes" in line
+    assert len(handcue.load(output).model.examples) == 2
+    assert len(list(read_frames(own / "left/long.webm"))) == 10  # the limit is for examples alone
+
+
+def test_a_clip_has_one_label_across_all_data(own, output, tmp_path, command):
+    (tmp_path / "more.csv").write_text("clip,label\nown/left/p0_1.mp4,right")
+    status, (line,) = command("train", "own", "more.csv", "-o", output)
+    assert status == 1 and "p0_1.mp4 is labelled both 'left' and 'right'" in line
+
+
+@pytest.mark.parametrize("verb", [["train", "-o", "a.handcue"], ["evaluate"]])
+@pytest.mark.parametrize(
+    ("option", "one", "other"), [("--method", "auto", "keyframe-fusion"), ("--fps", 10, 20)]
+)
+def test_a_repeated_option_is_refused(verb, option, one, other, own, command):
+    status, lines = command(*verb, "own", option, one, f"{option}={other}")
+    assert status == 2 and f"{option} takes one value" in lines[-1]
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "rtsp://me:SECRET@127.0.0.1:{}/live",
+        "rtsp://127.0.0.1:{}/SECRET",
+        "rtsp//me:SECRET@127.0.0.1:{}",
+        "127.0.0.1:{}/video?password=SECRET",
+    ],
+)
+def test_no_command_prints_a_password(url, clips, monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    url, clip = url.format(free_port()), str(clips[0])
+    for arguments in (
+        [url],
+        ["watch", url],
+        ["watch", clip, url],
+        ["watch", clip, "-m", url],
+        ["watch", clip, "--outputs", url],
+        ["watch", clip, "--truth", url],
+        ["predict", "--json", url],
+        ["train", url, "-o", "a.handcue"],
+        ["train", ".", "-o", f"{url}/a"],
+        ["track", url],
+        ["keyframes", url],
+        ["info", url],
+    ):
+        monkeypatch.setattr(sys, "argv", ["handcue", *arguments])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        printed = "".join([*capsys.readouterr(), str(ending.value.code)])
+        assert "SECRET" not in printed and re.search(r"127.0.0.1|\*\*\*", printed), arguments
 
 
 BAD_MODELS = {

@@ -1,8 +1,11 @@
 import json
+import os
+import re
 import signal
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -45,6 +48,22 @@ def test_it_ends_cleanly(folder, rendered_model, ending):
             process.stdout.close()
         assert process.stderr.read() == ""
         assert process.wait() == 0
+
+
+def test_a_file_without_gestures_says_so(run_handcue, tmp_path):
+    write_video(tmp_path / "wall.mp4", np.full((31, 48, 64, 3), 90, np.uint8))
+    done = run_handcue("watch", "wall.mp4", "--json", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (0, "")
+    assert done.stderr.startswith("wall.mp4: found none of ") and done.stderr.endswith(" in 1.0 s\n")
+
+
+def test_a_terminal_shows_progress_and_the_events_stay_on_standard_output(
+    run_handcue, folder, rendered_model
+):
+    terminal = os.environ | {"FORCE_COLOR": "1", "TERM": "xterm"}  # Rich then takes any stream for one
+    done = run_handcue("watch", "stream.mp4", "-m", rendered_model, "--json", cwd=folder, env=terminal)
+    assert [json.loads(line)["label"] for line in done.stdout.splitlines()] == ORDER
+    assert re.search(r"Watching.* [1-9]\d* s ", done.stderr)
 
 
 def test_a_second_event_and_a_wrong_label_are_false():

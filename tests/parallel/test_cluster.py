@@ -17,7 +17,7 @@ from handcue.parallel import cluster
 from handcue.parallel.cluster import map_on_cluster
 from handcue.recognizer.batch import observe_clips
 from handcue.recognizer.recipes import make_recipe
-from handcue.video import Excerpt
+from handcue.video import Excerpt, Mirrored
 
 pytestmark = pytest.mark.usefixtures("cache")
 
@@ -82,6 +82,7 @@ def test_the_result_equals_the_local_one_though_a_worker_is_killed(dask, data, c
     monkeypatch.setattr(cluster, "LEAST_IN_FLIGHT", 1)  # so that clips are still to be sent after the kill
     relative = [clip.relative_to(data) for clip in clips]
     batch = [*relative, "./missing.mp4", *(Excerpt(path, 0.2, 1) for path in relative)]
+    batch += [Mirrored(relative[0]), Mirrored(Excerpt(relative[0], 0.2, 1)), Mirrored("missing.mp4")]
     batch.append(np.zeros((3, 48, 64, 3), np.uint8))
     settings = {"recipe": make_recipe("auto"), "fps": 30, "identify": True, "jobs": 1}
 

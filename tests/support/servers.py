@@ -25,10 +25,10 @@ def wait_until(condition):
 
 
 class Camera:
-    """`serve(camera, handler)` talks to one client."""
+    """`serve(camera, handler)` talks to one client, over TLS if there is an SSLContext `tls`."""
 
-    def __init__(self, serve):
-        self.port, self.sent, self.requests, self._serve = 0, 0, [], serve
+    def __init__(self, serve, tls=None):
+        self.port, self.sent, self.requests, self._serve, self._tls = 0, 0, [], serve, tls
         self.start()
 
     def start(self):
@@ -44,6 +44,8 @@ class Camera:
 
         self.stopped = threading.Event()
         self._server = Server(("127.0.0.1", self.port), Handler)
+        if self._tls:
+            self._server.socket = self._tls.wrap_socket(self._server.socket, server_side=True)
         self.port = self._server.server_address[1]
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -81,6 +83,12 @@ def mjpeg(camera, handler):
         jpeg = cv2.imencode(".jpg", picture)[1].tobytes()
         part = b"--next\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n"
         handler.wfile.write(part % (len(jpeg), jpeg))
+
+
+def raw_mjpeg(camera, handler):
+    """As `rpicam-vid --codec mjpeg --listen` sends it."""
+    for picture in camera.pictures():
+        handler.wfile.write(cv2.imencode(".jpg", cv2.resize(picture, (640, 480)))[1].tobytes())
 
 
 def rtsp(camera, handler):

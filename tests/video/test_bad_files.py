@@ -122,6 +122,20 @@ def test_too_large_video(tmp_path):
     assert "10000x10000 pixels is over the limit" in refusal(tmp_path / "a.y4m")
 
 
+def test_too_large_mjpeg(tmp_path):
+    Image.new("L", (9000, 9000)).save(tmp_path / "a.jpg")
+    (tmp_path / "a.mjpeg").write_bytes(2 * (tmp_path / "a.jpg").read_bytes())
+    assert "9000x9000 pixels is over the limit" in refusal(tmp_path / "a.mjpeg")
+
+
+@pytest.mark.parametrize(("name", "kind"), [("a.webp", "WebP"), ("a.png", "PNG")])
+def test_an_animation_is_named_and_not_read_as_its_first_picture(tmp_path, name, kind):
+    first, *others = map(Image.fromarray, CLEAN)
+    first.save(tmp_path / name, save_all=True, append_images=others)
+    assert f"animated {kind} is not supported" in refusal(tmp_path / name)
+    assert f"animated {kind} is not supported" in refusal(tmp_path)
+
+
 @pytest.mark.parametrize("side", [10000, 60000])
 def test_too_large_picture(tmp_path, side):
     file = io.BytesIO()

@@ -12,6 +12,7 @@ from support.clips import FPS, assert_reads_as, difference, encode, scene
 
 from handcue.errors import ClipError, HandcueError
 from handcue.video import Excerpt, read_frames, write_video
+from handcue.video.hdr import tone_map
 
 CLEAN = scene()
 
@@ -51,6 +52,35 @@ def test_gif(tmp_path):
     first, *others = map(Image.fromarray, CLEAN)
     first.save(tmp_path / "a.gif", save_all=True, append_images=others, duration=1000 // FPS, loop=0)
     assert_reads_as(tmp_path / "a.gif", CLEAN, tolerance=4)
+
+
+def test_animated_avif(tmp_path):
+    pytest.importorskip("PIL._avif")
+    from PIL import Image
+
+    first, *others = map(Image.fromarray, CLEAN)
+    first.save(tmp_path / "a.avif", save_all=True, append_images=others, duration=1000 // FPS)
+    assert_reads_as(tmp_path / "a.avif", CLEAN)
+
+
+def test_pq_is_tone_mapped(tmp_path):
+    def tune(stream):
+        context = stream.codec_context
+        context.color_trc, context.color_primaries, context.colorspace = 16, 9, 6
+
+    clean = (0.9 * CLEAN).astype(np.uint8)  # below the highlights, which are compressed
+    to_bt2020 = np.array([[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.0880, 0.8956]])
+    power = ((clean / 255) ** 2.4 @ to_bt2020.T * 203 / 10_000) ** 0.1593017578125
+    coded = (255 * ((0.8359375 + 18.8515625 * power) / (1 + 18.6875 * power)) ** 78.84375).round()
+    assert difference(coded, clean) > 15
+    path = encode(tmp_path / "a.mp4", coded.astype(np.uint8), pix_fmt="yuv420p10le", tune=tune)
+    assert_reads_as(path, clean, tolerance=5)
+
+
+def test_highlights_keep_their_order_instead_of_clipping():
+    codes = np.array([[0, 130, 148, 166, 192, 255]], np.uint8)  # 0, 100, 200, 400, 1,000 and 10,000 nits
+    (shown,) = tone_map(codes).astype(int)
+    assert (np.diff(shown) > 0).all() and shown[0] == 0 and shown[-1] >= 253
 
 
 @pytest.mark.parametrize("flipped", [False, True])

@@ -1,4 +1,4 @@
-"""Clips, cameras and network streams as sources."""
+"""Clips and network streams as sources."""
 
 import itertools
 import os
@@ -6,21 +6,16 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 import traceback
 
-import cv2
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from support.clips import encode, scene
-from support.servers import RATE, Camera, answer, mjpeg, rtsp, wait_until
+from support.servers import RATE, Camera, answer, mjpeg, raw_mjpeg, rtsp, wait_until
 
 from handcue.errors import ClipError
 from handcue.video import network, read_frames
 from handcue.video.source import open_source
-from handcue.video.urls import without_secrets
 
 PASSWORD = "open-sesame"
 
@@ -73,8 +68,16 @@ def test_a_stream_stays_current_and_survives_a_restart(start, caplog, serve, sch
     assert frames[0].time == 0 and (steps > 0).all()
     if scheme == "rtsp":  # the sender's clock is used
         assert steps[2] * RATE == pytest.approx(round(steps[2] * RATE))
-    assert f"127.0.0.1:{camera.port}/video: reconnected" in caplog.text
+    assert f"127.0.0.1:{camera.port}/***: reconnected" in caplog.text
     assert PASSWORD not in caplog.text + source.name
+
+
+def test_pictures_over_plain_tcp(start):
+    camera, _ = start(raw_mjpeg)
+    with open_source(f"tcp://127.0.0.1:{camera.port}") as source:
+        first, *_, last = itertools.islice(source, 5)
+    assert (first.width, first.height) == (640, 480)
+    assert last.time > 0 and last.grey().mean() > first.grey().mean()
 
 
 def test_a_stream_that_goes_silent_is_reconnected(start, caplog, monkeypatch):
@@ -104,7 +107,7 @@ def test_a_wrong_url_is_named(start, monkeypatch, serve, cause):
     monkeypatch.setattr(network, "_TIMEOUT", 0.2 if serve is hang else 5)
     camera, url = start(serve)
     message = refusal(url)
-    assert message.startswith(f"http://127.0.0.1:{camera.port}/video: ") and cause in message
+    assert message.startswith(f"http://127.0.0.1:{camera.port}/***: ") and cause in message
 
 
 def test_a_finished_file_is_no_stream(start, tmp_path):
@@ -117,23 +120,11 @@ def test_dead_and_mistyped_urls(start):
     camera, url = start(rtsp, "rtsp")
     assert "starts with rtsp://" in refusal(url.replace("rtsp", "rstp"))
     assert "starts with rtsp://" in refusal(url.removeprefix("rtsp://"))
-    with pytest.raises(ClipError, match=r"^rtsp://127.0.0.1:\d+/video: a clip is a file"):
+    with pytest.raises(ClipError, match=r"^rtsp://127.0.0.1:\d+/\*\*\*: a clip is a file"):
         next(read_frames(url))
     assert camera.requests == []
     camera.stop()
-    assert f"{camera.port}/video: Connection refused" in refusal(url)
-
-
-@given(
-    form=st.sampled_from(["rtsp://me:{}@cam/live", "http://cam/v?user=me&pwd={}", "me:{}@cam:554"]),
-    password=st.text("XYZ@:/?#=&% ", min_size=1),
-)
-def test_no_part_of_a_password_is_shown(form, password):
-    assert not set("XYZ") & set(without_secrets(form.format(password)))
-
-
-def test_a_password_in_the_path_is_not_shown():
-    assert without_secrets("rtsp://cam:554/user=me_password=X_channel=1.sdp") == "rtsp://cam:554/"
+    assert f"{camera.port}/***: Connection refused" in refusal(url)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
@@ -155,40 +146,3 @@ except KeyboardInterrupt:
         process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=30)[1] == b""
     assert process.returncode == 130
-
-
-def test_a_missing_camera_is_named_in_one_line(capfd):
-    assert refusal("97").startswith("camera 97: not found")
-    assert capfd.readouterr().err == ""
-
-
-def test_a_camera_is_reopened_and_released(monkeypatch, caplog):
-    captures = []
-
-    class Unplugging:
-        """Gives three blue frames each time it is opened."""
-
-        def __init__(self, number):
-            self.number, self.left, self.released = number, 3, False
-            captures.append(self)
-
-        def isOpened(self):
-            return True
-
-        def set(self, name, value):
-            return True
-
-        def read(self):
-            time.sleep(0.01)
-            self.left -= 1
-            return self.left >= 0, np.full((48, 64, 3), (255, 0, 0), np.uint8)
-
-        def release(self):
-            self.released = True
-
-    monkeypatch.setattr(cv2, "VideoCapture", Unplugging)
-    with open_source("2") as source:
-        frames = list(itertools.islice(source, 5))
-    assert frames[-1].rgb()[0, 0].tolist() == [0, 0, 255]
-    assert "camera 2: reconnected" in caplog.text
-    wait_until(lambda: all(capture.released and capture.number == 2 for capture in captures))

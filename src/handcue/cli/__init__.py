@@ -1,11 +1,14 @@
 """The command line. Commands import the library only when they run, which keeps --help quick."""
 
 import logging
+import os
 import sys
+from contextlib import redirect_stderr
 from importlib import import_module
 
 import typer
 
+from handcue.cli.guards import RedactedStream, StrictCommand
 from handcue.errors import HandcueError
 
 COMMANDS: tuple[str, ...] = (
@@ -28,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for _name in COMMANDS:
-    app.command()(getattr(import_module(f"handcue.cli.{_name}"), _name))
+    app.command(cls=StrictCommand)(getattr(import_module(f"handcue.cli.{_name}"), _name))
 
 
 @app.callback()
@@ -37,9 +40,12 @@ def _group() -> None:
 
 
 def main() -> None:
-    logging.basicConfig(format="%(message)s")
+    # With these, Windows takes many seconds to open some cameras. It must be set before OpenCV loads.
+    os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
     try:
-        app(prog_name="handcue")
+        with redirect_stderr(RedactedStream(sys.stderr)):
+            logging.basicConfig(format="%(message)s")
+            app(prog_name="handcue")
     except HandcueError as error:
         sys.exit(f"error: {error}")
     except SystemExit as ending:

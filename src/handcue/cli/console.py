@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from rich import box, progress
@@ -12,21 +13,48 @@ from handcue.datasets import NONE, LabelledClip
 from handcue.errors import ClipError, HandcueError
 from handcue.recognizer.estimator import Recognizer
 from handcue.recognizer.model import Example
+from handcue.video import Frame
+from handcue.video.source import Source
 
 Item = TypeVar("Item")
 SOME_CLIPS_FAILED = 3  # the exit status when the job was done without them
 
 
 def with_progress(items: Iterable[Item], total: int, title: str) -> Iterator[Item]:
-    columns = (
-        progress.TextColumn(title),
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeRemainingColumn(),
-    )
-    console = Console(stderr=True)
-    with progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with _progress(title, progress.MofNCompleteColumn()) as bar:
         yield from bar.track(items, total)
+
+
+@contextmanager
+def file_progress(source: Source) -> Iterator[Iterator[Frame]]:
+    """The frames of a recording, under a bar of how far into it they are."""
+    from handcue.video.container import stated_seconds
+
+    seconds = None
+    with suppress(ClipError):  # only a video file states its length
+        seconds = stated_seconds(source.name)
+    with _progress("Watching", progress.TextColumn("{task.completed:.0f} s")) as bar:
+        task = bar.add_task("", total=seconds)
+
+        def frames() -> Iterator[Frame]:
+            for frame in source:
+                bar.update(task, completed=frame.time)
+                yield frame
+
+        yield frames()
+
+
+def _progress(title: str, count: progress.ProgressColumn) -> progress.Progress:
+    """Shown only on a terminal. Results go above it if they are for the terminal too, and else untouched."""
+    columns = progress.TextColumn(title), progress.BarColumn(), count, progress.TimeRemainingColumn()
+    console = Console(stderr=True, soft_wrap=True)
+    return progress.Progress(
+        *columns,
+        console=console,
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+        disable=not console.is_terminal,
+    )
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -26,6 +27,10 @@ Jobs = Annotated[
 ]
 Cluster = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Analyse the clips on this Dask scheduler.")
+]
+CaFile = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE.pem", help="For a TLS stream: the camera's certificate, or its CA's."),
 ]
 Mirror = Annotated[
     bool | None,

@@ -22,12 +22,12 @@ def predict(
     import json
 
     from handcue import load
-    from handcue.video import Mirrored
+    from handcue.video import Mirrored, clip_name
 
     recognizer = load(model).set_params(fps=fps, n_jobs=jobs or -1, cluster=cluster)
     failed = False
     results = recognizer.recognize_each([Mirrored(clip) if mirror else clip for clip in clips])
-    for clip, result in zip(clips, results, strict=True):
+    for clip, result in zip(map(clip_name, clips), results, strict=True):
         if isinstance(result, ClipError):
             failed = True
             print(f"error: {result}", file=sys.stderr)

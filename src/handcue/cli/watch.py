@@ -34,9 +34,11 @@ def watch(
     ] = 0.5,
     mirror: options.Mirror = None,
     fps: options.Fps = 30.0,
+    ca_file: options.CaFile = None,
 ) -> None:
     """Spot gestures in a file, a camera or a stream."""
     from handcue import Spotter, load
+    from handcue.cli.console import file_progress
     from handcue.datasets import read_intervals
     from handcue.evaluation.events import score_events
     from handcue.outputs import load_outputs
@@ -51,21 +53,27 @@ def watch(
         )
     with ExitStack() as stack:
         send = stack.enter_context(load_outputs(outputs, gestures)).send if outputs else None
-        frames = stack.enter_context(open_source(source, fps))
+        frames = stack.enter_context(open_source(source, fps, ca_file))
         try:
             spotter = Spotter(recognizer, sensitivity=sensitivity, mirror=mirror, live=frames.live)
         except HandcueError as error:
             raise HandcueError(f"{model}: {error}") from error
         if frames.live:
             print(f"Watching {frames.name} for {', '.join(gestures)}. Ctrl-C ends it.", file=sys.stderr)
-        events = []
+        shown = frames if frames.live else stack.enter_context(file_progress(frames))
+        events, found = [], False
         with suppress(KeyboardInterrupt):
-            for event in _events(spotter, frames):
+            for event in _events(spotter, shown):
+                found = True
                 if send:
                     send(event)
                 print(json.dumps(event.to_json()) if as_json else event, flush=True)
                 if truth:
                     events.append(event)
+    if not found and not frames.live:
+        print(
+            f"{frames.name}: found none of {', '.join(gestures)} in {spotter.seconds:.1f} s", file=sys.stderr
+        )
     if truth:
         _print_score(score_events(events, intervals, spotter.seconds), as_json)
 

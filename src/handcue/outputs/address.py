@@ -21,8 +21,10 @@ class Address:
 
 def read_address(settings: Settings, name: str, default_ports: dict[str, int]) -> Address:
     """`default_ports` has an entry for each scheme that is allowed."""
-    example = f"{next(iter(default_ports))}://user:password@host:port"
-    problem = settings.error(f"{name} must be a URL like {example}; write / ? # in a password as %2F %3F %23")
+    schemes = " or ".join(f"{scheme}://" for scheme in default_ports)
+    problem = settings.error(
+        f"{name} must be a URL with {schemes} and a host; write / ? # in a password as %2F %3F %23"
+    )
     try:
         url = urlsplit(settings.get(name, str).strip())
         port = url.port

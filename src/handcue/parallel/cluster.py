@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 from handcue import __version__
 from handcue.errors import ClipError, HandcueError, import_extra
 from handcue.parallel.ordering import started_ahead
-from handcue.video import Clip, Excerpt, clip_name
-from handcue.video.urls import looks_like_url
+from handcue.redaction import looks_like_url
+from handcue.video import Clip, clip_name
 
 Result = TypeVar("Result")
 
@@ -85,21 +85,22 @@ def _on_worker(work: Callable[[Clip], Result], clip: Clip, folder: Path, version
         raise HandcueError(f"a worker of the cluster has handcue {__version__}, and this is {version}")
     found = _from_folder(folder, clip)
     result = work(found)
-    if isinstance(result, ClipError) and found is not clip:  # name it as the user did
+    if isinstance(result, ClipError) and clip_name(found) != clip_name(clip):  # name it as the user did
         return ClipError(str(result).replace(os.path.join(folder, ""), "", 1))  # noqa: PTH118
     return result
 
 
-def _from_folder(folder: Path, clip: Clip) -> Clip:
+def _from_folder(folder: Path, clip: Any) -> Any:
     """The clip with an absolute path. A worker cannot change its folder, which all its threads share."""
-    path = clip.path if isinstance(clip, Excerpt) else clip
-    if not isinstance(path, str | os.PathLike):
+    if is_dataclass(clip) and not isinstance(clip, type):  # such as a Mirrored around an Excerpt
+        inner = "clip" if hasattr(clip, "clip") else "path"
+        return replace(clip, **{inner: _from_folder(folder, getattr(clip, inner))})
+    if not isinstance(clip, str | os.PathLike):
         return clip
-    name = os.fspath(path)
-    if not name or Path(name).is_absolute() or looks_like_url(name):
+    name = os.fspath(clip)
+    if not name or looks_like_url(name):
         return clip
-    whole = os.path.join(folder, name)  # noqa: PTH118 (Path would respell the name)
-    return replace(clip, path=whole) if isinstance(clip, Excerpt) else whole
+    return os.path.join(folder, name)  # noqa: PTH118 (Path would respell the name)
 
 
 def _first_line(error: BaseException) -> str:

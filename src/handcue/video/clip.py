@@ -7,7 +7,7 @@ from pathlib import Path
 
 from handcue.arrays import Array
 from handcue.errors import ClipError
-from handcue.video.urls import looks_like_url, without_secrets
+from handcue.redaction import looks_like_url, without_secrets
 
 DEFAULT_FPS = 30.0
 
@@ -44,8 +44,7 @@ def clip_name(clip: Clip) -> str:
         return f"{os.fspath(clip.path)} [{clip.start:.9g}-{clip.end:.9g} s]"
     if not isinstance(clip, str | os.PathLike):
         return "array of frames"
-    name = os.fspath(clip)
-    return without_secrets(name) if looks_like_url(name) else name
+    return without_secrets(os.fspath(clip))
 
 
 def is_folder(path: str | os.PathLike[str]) -> bool:

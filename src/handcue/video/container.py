@@ -1,5 +1,6 @@
 """Decoding one video file."""
 
+import io
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ _UNTIMED_FORMATS = ("mjpeg", "mpjpeg", "jpeg_pipe")  # JPEG pictures end to end
 STREAM_FORMATS = ",".join(["rtsp", _FORMATS, *_UNTIMED_FORMATS])
 DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS), "threads": "1"}
 _FILE_OPTIONS = {"format_whitelist": ",".join([_FORMATS, *_UNTIMED_FORMATS]), "protocol_whitelist": "none"}
+_STILL = "a still picture, not a video; give its folder to read it as a frame"
 _SEEK_WORTH = 2.0  # seconds; a nearer start is reached as fast by decoding
 
 # Old cameras write tags that are not UTF-8. PyAV 18, the last for Python 3.11, fails on them unless told.
@@ -40,8 +42,11 @@ def video_stream(container: InputContainer, name: str) -> av.VideoStream:
     streams = [stream for stream in streams if stream.codec_context is not None]
     if not streams:
         raise ClipError(f"{name}: its video codec is not supported")
-    # Remuxing can turn cover art into an ordinary track of one JPEG or PNG picture.
-    stream = min(streams, key=lambda s: (s.name in ("mjpeg", "png"), not s.disposition & Disposition.default))
+    # Remuxing can turn cover art into an ordinary track of one picture, and an animated AVIF starts with one.
+    stream = min(
+        streams,
+        key=lambda s: (s.frames == 1, s.name in ("mjpeg", "png"), not s.disposition & Disposition.default),
+    )
     check_size(name, stream.width, stream.height)
     # Clips are decoded side by side, one a core, and threads would delay live frames.
     stream.codec_context.thread_count = 1
@@ -64,6 +69,12 @@ def decode_file(name: str, fps: float, start: float = 0.0, end: float = math.inf
                 return
 
 
+def stated_seconds(name: str) -> float | None:
+    """How long a file says that it lasts."""
+    with _opened(name) as container:
+        return container.duration / av.time_base if container.duration else None
+
+
 @contextmanager
 def _opened(name: str) -> Iterator[InputContainer]:
     opened = False
@@ -84,7 +95,11 @@ def _opened(name: str) -> Iterator[InputContainer]:
                 opened = True
                 yield container
     except av.FFmpegError as error:
+        from handcue.video.pictures import check_picture
+
         cause = "the video is damaged" if opened else "not a video file, or a damaged one"
+        if not opened and check_picture(Path(name), name):
+            cause = _STILL
         raise ClipError(f"{name}: {cause}") from error
     except OSError as error:
         raise unreadable(name, error) from error
@@ -93,7 +108,7 @@ def _opened(name: str) -> Iterator[InputContainer]:
 def _decode(
     container: InputContainer, stream: av.VideoStream, name: str, fps: float, target: float
 ) -> Iterator[Frame]:
-    pictures = decode_stream(container, stream)
+    pictures = decode_stream(container, stream, name)
     first = next(pictures, None)
     if first is None:
         check_size(name, stream.codec_context.coded_width, stream.codec_context.coded_height)
@@ -110,14 +125,14 @@ def _decode(
             container.seek(int((origin + target) / stream.time_base), stream=stream)
         except (av.FFmpegError, OverflowError):
             return
-        pictures = decode_stream(container, stream, from_key_frame=True)
+        pictures = decode_stream(container, stream, name, from_key_frame=True)
     else:
         pictures = chain([first], pictures)
     index = 0
     for index, picture in enumerate(pictures):
         yield DecodedFrame(index, clock.time(timestamp(picture, kind)), picture, display)
     if untimed and index == 0:
-        raise ClipError(f"{name}: a still picture, not a video; give its folder to read it as a frame")
+        raise ClipError(f"{name}: {_STILL}")
 
 
 def timestamp(picture: av.VideoFrame, kind: str) -> float | None:
@@ -129,7 +144,11 @@ def timestamp(picture: av.VideoFrame, kind: str) -> float | None:
 
 
 def decode_stream(
-    container: InputContainer, stream: av.VideoStream, from_key_frame: bool = False, skip_damage: bool = False
+    container: InputContainer,
+    stream: av.VideoStream,
+    name: str,
+    from_key_frame: bool = False,
+    skip_damage: bool = False,
 ) -> Iterator[av.VideoFrame]:
     started = False
     for packet in container.demux(stream):
@@ -144,6 +163,11 @@ def decode_stream(
             if started and not skip_damage:
                 raise
             continue
+        except av.ArgumentError:  # among others, a JPEG over the limit, whose size FFmpeg does not tell
+            from handcue.video.pictures import check_picture
+
+            check_picture(io.BytesIO(bytes(packet)), name)
+            raise
         started = started or bool(pictures)
         yield from pictures
 

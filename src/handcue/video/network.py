@@ -1,10 +1,12 @@
-"""A network video stream: RTSP, or MJPEG and others over HTTP."""
+"""A network video stream: RTSP, or MJPEG and others over HTTP or plain TCP."""
 
 import errno
+import warnings
 
 import av
 
 from handcue.errors import ClipError
+from handcue.redaction import without_secrets
 from handcue.video.container import (
     DECODER_OPTIONS,
     LENIENT_TAGS,
@@ -15,7 +17,7 @@ from handcue.video.container import (
 )
 from handcue.video.decoded import DecodedFrame, Display
 from handcue.video.live import Connection
-from handcue.video.urls import without_secrets
+from handcue.video.tls import CaFile, certificate_fault, tls_options
 
 _TIMEOUT = 5.0  # seconds of silence after which a stream counts as dropped
 _OPTIONS = {
@@ -26,14 +28,18 @@ _OPTIONS = {
 }
 _RTSP_OPTIONS = {"rtsp_flags": "prefer_tcp"}  # a lost UDP packet smears the picture until the next key frame
 
+# PyAV 19 warns of the TLS options wherever a stream turns out not to need them.
+warnings.filterwarnings("ignore", "The demuxer did not use these options", module=__name__)
 
-def connect_stream(url: str) -> Connection:
+
+def connect_stream(url: str, ca_file: CaFile = None) -> Connection:
     name = without_secrets(url)
+    options = _OPTIONS | tls_options(url, ca_file) | (_RTSP_OPTIONS if url.startswith("rtsp") else {})
     try:
         with av.open(
             url,
             options=DECODER_OPTIONS,
-            container_options=_OPTIONS | (_RTSP_OPTIONS if url.startswith("rtsp") else {}),
+            container_options=options,
             timeout=_TIMEOUT,
             **LENIENT_TAGS,
         ) as container:
@@ -42,7 +48,7 @@ def connect_stream(url: str) -> Connection:
             if container.duration and container.size and "jpeg" not in kind:
                 raise ClipError(f"{name}: a finished file, not a live stream; download it first")
             display = None
-            for picture in decode_stream(container, stream, skip_damage=True):
+            for picture in decode_stream(container, stream, name, skip_damage=True):
                 display = display or Display(picture, stream)
                 yield DecodedFrame(0, 0.0, picture, display), timestamp(picture, kind)
     # PyAV's errors hold the whole URL, so they are not chained.
@@ -50,7 +56,9 @@ def connect_stream(url: str) -> Connection:
         raise ClipError(f"{name}: no answer in {_TIMEOUT:g} s") from None
     except (av.InvalidDataError, av.ArgumentError):
         raise ClipError(f"{name}: not an RTSP, MJPEG or other live video stream") from None
+    except av.HTTPError as error:
+        raise ClipError(f"{name}: {error.strerror}") from None
     except av.FFmpegError as error:
         vague = error.errno == errno.EIO
         cause = "unknown host, closed connection or no video stream" if vague else error.strerror
-        raise ClipError(f"{name}: {cause}") from None
+        raise ClipError(f"{name}: {certificate_fault(url, ca_file) or cause}") from None

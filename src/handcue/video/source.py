@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Protocol
 
 from handcue.errors import ClipError
+from handcue.redaction import looks_like_url, without_secrets
 from handcue.video.camera import connect_camera
 from handcue.video.clip import DEFAULT_FPS
 from handcue.video.frame import Frame
 from handcue.video.live import LiveSource
 from handcue.video.reader import read_frames
-from handcue.video.urls import looks_like_url, without_secrets
 
-_SCHEMES = ("rtsp", "rtsps", "http", "https")
+_SCHEMES = ("rtsp", "rtsps", "http", "https", "tcp")
 
 
 class Source(Protocol):
@@ -38,11 +38,14 @@ class _Recording:
 
 
 @contextmanager
-def open_source(source: str | int | Path, fps: float = DEFAULT_FPS) -> Iterator[Source]:
+def open_source(
+    source: str | int | Path, fps: float = DEFAULT_FPS, ca_file: str | Path | None = None
+) -> Iterator[Source]:
     """Open a clip, a camera number or a stream URL, or raise ClipError.
 
     A clip gives every frame. A live source gives its newest, never ends, and reconnects when it drops.
     A bare number is always a camera: write `./0` for a folder of that name.
+    `ca_file` holds the certificates to trust over TLS instead of the system's, such as a camera's own.
     """
     text = str(source)
     camera = None if isinstance(source, Path) else re.fullmatch(r"(?:/dev/video)?([0-9]{1,2})", text)
@@ -57,7 +60,8 @@ def open_source(source: str | int | Path, fps: float = DEFAULT_FPS) -> Iterator[
         scheme, _, rest = text.partition("://")
         if scheme.lower() not in _SCHEMES:
             raise ClipError(f"{name}: a stream URL starts with {':// or '.join(_SCHEMES)}://")
-        with closing(LiveSource(name, partial(connect_stream, f"{scheme.lower()}://{rest}"))) as live:
+        connect = partial(connect_stream, f"{scheme.lower()}://{rest}", ca_file)
+        with closing(LiveSource(name, connect)) as live:
             yield live
     else:
         with closing(read_frames(text, fps)) as frames:
