@@ -8,7 +8,9 @@ from pathlib import Path
 
 from handcue import Recognizer
 from handcue.cli.console import observe_with_progress
-from handcue.datasets import LabelledClip, read_dataset
+from handcue.datasets import NONE, LabelledClip, read_dataset
+from handcue.datasets.layout import person_of
+from handcue.video.folders import entries
 from handcue.recognizer.model import Example
 
 DATA = Path(os.environ.get("HANDCUE_DATA", "../shared"), "data")
@@ -16,7 +18,9 @@ DATA = Path(os.environ.get("HANDCUE_DATA", "../shared"), "data")
 
 @cache
 def clips_of(name: str) -> list[LabelledClip]:
-    return read_dataset(DATA / name)
+    if name == "everyday":
+        return [LabelledClip(path, NONE, person_of(path)) for path in entries(DATA / name)]
+    return read_dataset(DATA / name / "gestures.csv" if name == "shrec21" else DATA / name)
 
 
 @cache

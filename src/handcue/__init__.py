@@ -7,20 +7,22 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from handcue.errors import ClipError, HandcueError, ModelError
+    from handcue.hands.recording import Landmarks
     from handcue.recognizer.estimator import Recognizer, load
-    from handcue.recognizer.model import Prediction
+    from handcue.recognizer.prediction import Prediction
     from handcue.spotting.event import Event
     from handcue.spotting.spotter import Spotter
 
-__all__ = ["ClipError", "Event", "HandcueError", "ModelError", "Prediction", "Recognizer", "Spotter", "load"]
+__all__ = ["ClipError", "Event", "HandcueError", "Landmarks", "ModelError", "Prediction", "Recognizer", "Spotter", "load"]
 
 _HOMES = {
     "ClipError": "errors",
     "HandcueError": "errors",
     "ModelError": "errors",
+    "Landmarks": "hands.recording",
     "Recognizer": "recognizer.estimator",
     "load": "recognizer.estimator",
-    "Prediction": "recognizer.model",
+    "Prediction": "recognizer.prediction",
     "Event": "spotting.event",
     "Spotter": "spotting.spotter",
 }

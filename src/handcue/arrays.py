@@ -8,3 +8,8 @@ Array = NDArray[Any]
 
 # Named plain arrays: the one shape of data that is cached or saved, so that nothing needs pickle.
 Arrays = dict[str, Array]
+
+
+def under(prefix: str, arrays: Arrays) -> Arrays:
+    """Those whose names start with `prefix`, without it."""
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}

@@ -27,6 +27,7 @@ class FileKind:
 
 MODEL_FILE = FileKind("a model", (".handcue",), rb"PK\x03\x04.{26}header\.npy")
 MP4_FILE = FileKind("an MP4 video", (".mp4",), rb"....ftypisom")
+LANDMARK_FILE = FileKind("a landmark recording", (".npz",))
 HTML_FILE = FileKind("an HTML page", (".html", ".htm"), rb"(?i)<!doctype html")
 
 

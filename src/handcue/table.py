@@ -11,11 +11,13 @@ from handcue.arrays import Arrays
 class Table:
     """Columns are given as name=(shape of one value, dtype); `time` is always the first."""
 
-    def __init__(self, name: str, **columns: tuple[tuple[int, ...], DTypeLike]) -> None:
-        self.name = name
+    def __init__(self, **columns: tuple[tuple[int, ...], DTypeLike]) -> None:
         self._columns: Arrays = {"time": np.empty(64)}
         self._columns |= {key: np.empty((64, *shape), dtype) for key, (shape, dtype) in columns.items()}
         self._rows = 0
+
+    def __len__(self) -> int:
+        return self._rows
 
     def append(self, time: float, **values: Any) -> None:
         if self._rows == len(self._columns["time"]):
@@ -23,6 +25,9 @@ class Table:
         for key, value in {"time": time, **values}.items():
             self._columns[key][self._rows] = value
         self._rows += 1
+
+    def last(self, column: str) -> Any:
+        return self._columns[column][self._rows - 1]
 
     def between(self, start: float = -np.inf, end: float = np.inf) -> Arrays:
         """Writable views of the rows from `start` up to but not including `end`."""
@@ -36,7 +41,3 @@ class Table:
         self._rows = len(kept["time"])
         for key, column in self._columns.items():
             column[: self._rows] = kept[key]
-
-    def arrays(self) -> Arrays:
-        """A copy, with each column named `table.column`."""
-        return {f"{self.name}.{key}": column.copy() for key, column in self.between().items()}

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from handcue.arrays import Array, Arrays
-from handcue.cues.cue import Observation
 from handcue.cues.key_frame_cue import WORKING_SIDE, KeyFrameCue, change_map, grey_volume, root_histograms
 from handcue.cues.vocabulary import learn_vocabulary, sample_descriptors, word_shares
 
@@ -48,13 +47,13 @@ class BagCue(KeyFrameCue):
             f"{self.name}_votes": self.votes(volume, frame, points).astype(np.float16),
         }
 
-    def learn(self, observations: Sequence[Observation]) -> Arrays:
+    def learn(self, observations: Sequence[Arrays], labels: Array) -> Arrays:
         stored = np.concatenate([seen[self.name] for seen in observations])
         votes = np.concatenate([seen[f"{self.name}_votes"] for seen in observations])
         sample = _expand(stored[sample_descriptors(votes, self.words)])
         return {"vocabulary": learn_vocabulary(sample, self.words)}
 
-    def describe(self, observation: Observation, learnt: Arrays) -> Array:
+    def describe(self, observation: Arrays, learnt: Arrays) -> Array:
         shares = word_shares(_expand(observation[self.name]), learnt["vocabulary"])
         in_slot = observation[f"{self.name}_slots"] == np.arange(self.slots)[:, None]
         counts = np.zeros((self.slots, max(1, shares.shape[1])), np.float32)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from handcue.arrays import Array, Arrays
-from handcue.cues.cue import Cue, Observation
+from handcue.cues.cue import Cue
 
 WORKING_SIDE = 160
 SHORTEST_SIDE = 16
@@ -25,7 +25,7 @@ class KeyFrameCue(Cue):
         """This cue's part of the observation, from uint8 RGB (T, height, width, 3) with T >= `slots`."""
 
     @abstractmethod
-    def describe(self, observation: Observation, learnt: Arrays) -> Array: ...
+    def describe(self, observation: Arrays, learnt: Arrays) -> Array: ...
 
     def slot_of(self, frame: Array, frames: int) -> Array:
         return frame * self.slots // frames
@@ -41,7 +41,7 @@ class HistogramCue(KeyFrameCue):
     def extract(self, frames: Array) -> Arrays:
         return {self.name: root_histograms(self.histograms(frames)).astype(np.float16)}
 
-    def describe(self, observation: Observation, learnt: Arrays) -> Array:
+    def describe(self, observation: Arrays, learnt: Arrays) -> Array:
         return observation[self.name].astype(np.float32)
 
     def pool(self, per_frame: list[Array]) -> Array:

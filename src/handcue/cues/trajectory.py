@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from handcue.arrays import Array, Arrays
-from handcue.cues.cue import Cue, Observation
+from handcue.cues.cue import Cue
+from handcue.hands.paths import along, arc_length
 
 NORMALISATIONS = ("stroke", "frame")
 POINTS = 64
@@ -29,7 +30,7 @@ class Trajectory(Cue):
     normalisation: str = "stroke"
     name = "trajectory"
 
-    def describe(self, observation: Observation, learnt: Arrays) -> Array | None:
+    def describe(self, observation: Arrays, learnt: Arrays) -> Array | None:
         path = observation["path"].astype(float)
         if extent(path) == 0:
             return None
@@ -55,10 +56,8 @@ def _evenly_spaced(path: Array) -> Array:
     for point in path[1:]:
         if np.hypot(*(point - kept[-1])) >= TREMOR:
             kept.append(point)
-    dense = _spline(np.array(kept), _travelled(np.array(kept)), DENSE)
-    travelled = _travelled(dense)
-    wanted = np.linspace(0, travelled[-1], POINTS)
-    return np.stack([np.interp(wanted, travelled, axis) for axis in dense.T], 1)
+    dense = _spline(np.array(kept), arc_length(np.array(kept)), DENSE)
+    return along(dense, np.linspace(0, 1, POINTS))
 
 
 def _ink(points: Array, directions: Array) -> Array:
@@ -72,10 +71,6 @@ def _ink(points: Array, directions: Array) -> Array:
     slants = np.maximum(np.cos(2 * angles), 0) ** 2
     ink = np.sqrt(np.einsum("ni,nj,nk->ijk", nearness[:, 0], nearness[:, 1], slants))
     return ink / np.linalg.norm(ink)
-
-
-def _travelled(path: Array) -> Array:
-    return np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(path, axis=0), axis=1))])
 
 
 def _spline(path: Array, parameter: Array, count: int) -> Array:

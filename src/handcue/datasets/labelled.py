@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from handcue.datasets.labels import NONE, gesture_name
-from handcue.datasets.layout import DEFAULT_LAYOUT, find_clips, short_name
+from handcue.datasets.layout import DEFAULT_LAYOUT, find_clips, person_of
 from handcue.datasets.table import Row, read_table
 from handcue.errors import HandcueError
 from handcue.video.clip import Clip, Excerpt, clip_name, is_folder
-from handcue.video.folders import VIDEO_SUFFIXES
+from handcue.video.folders import is_clip_file
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,8 @@ def read_dataset(data: str | os.PathLike[str], layout: str | None = None) -> lis
         cause = (
             f"no clips laid out as {layout}" if layout else "no subfolder of clips; each gesture needs one"
         )
-    elif path.suffix.lower() in VIDEO_SUFFIXES:
-        clips, cause = [], "a single video; give a folder with a subfolder per gesture, or a CSV file"
+    elif is_clip_file(path):
+        clips, cause = [], "a single clip; give a folder with a subfolder per gesture, or a CSV file"
     else:
         rows = read_table(path, ["clip", "label"], ["person", "start", "end"])
         clips, cause = [_from_row(row, path.parent) for row in rows], "lists no clips"
@@ -91,7 +91,7 @@ def _ends_in_totals(intervals: list[Interval]) -> bool:
 
 
 def _labelled(clip: Clip, path: Path, label: str, person: str | None) -> LabelledClip:
-    person = person or short_name(path).split("_")[0]
+    person = person or person_of(path)
     return LabelledClip(clip, gesture_name(label), unicodedata.normalize("NFC", person))
 
 

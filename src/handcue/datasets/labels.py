@@ -8,6 +8,7 @@ from typing import Any
 
 from handcue.errors import HandcueError
 
+Label = str | int
 NONE = "none"  # the label of examples that show no gesture
 _MISSING = ("nan", "<NA>", "NaT")  # how NumPy's and pandas' missing values print
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from handcue.errors import HandcueError
-from handcue.video.folders import VIDEO_SUFFIXES, entries, is_picture
+from handcue.video.folders import entries, is_clip_file, is_picture
 
 DEFAULT_LAYOUT = "{label}/{clip}"
 
@@ -35,7 +35,7 @@ def find_clips(folder: Path, layout: str, may_be_empty: str) -> Iterator[tuple[P
                 found = list(walk(path, deeper, fields | known))
                 if not found and fields.get("label", may_be_empty).casefold() != may_be_empty:
                     raise HandcueError(
-                        f"{path}: this gesture's folder holds no videos and no folders of frames"
+                        f"{path}: this gesture's folder holds no videos, photos, landmarks or folders of frames"
                     )
                 yield from found
 
@@ -43,7 +43,17 @@ def find_clips(folder: Path, layout: str, may_be_empty: str) -> Iterator[tuple[P
 
 
 def short_name(clip: Path) -> str:
-    return clip.stem if clip.suffix.lower() in VIDEO_SUFFIXES else clip.name
+    return clip.stem if is_clip_file(clip) else clip.name
+
+
+def person_of(clip: Path) -> str:
+    """The text before the first `_` of a clip's name."""
+    return short_name(clip).split("_")[0]
+
+
+def is_clip(path: Path) -> bool:
+    """Whether it is a video, a photo, a landmark recording or a folder of frames."""
+    return any(map(is_picture, entries(path))) if path.is_dir() else is_clip_file(path)
 
 
 def _compile(layout: str) -> list[re.Pattern[str]]:
@@ -63,12 +73,10 @@ def _compile(layout: str) -> list[re.Pattern[str]]:
 
 
 def _is_clip(path: Path, layout: str) -> bool:
-    if not path.is_dir():
-        return path.suffix.lower() in VIDEO_SUFFIXES
-    inside = entries(path)
-    if any(map(is_picture, inside)):
-        return True
-    if any(inner.suffix.lower() in VIDEO_SUFFIXES or inner.is_dir() for inner in inside):
+    """`is_clip`, with a word about any folder that is passed over."""
+    if (found := is_clip(path)) or not path.is_dir():
+        return found
+    if any(is_clip_file(inner) or inner.is_dir() for inner in entries(path)):
         raise HandcueError(
             f"{path}: the layout {layout} expects a clip here, but the clips lie deeper; "
             "describe the folders with --layout, such as {person}/{label}/{clip}"

@@ -8,8 +8,9 @@ from handcue.arrays import Array
 from handcue.demo.hand import Colour
 from handcue.demo.room import Sensor, Size
 from handcue.demo.scene import Scene
-from handcue.demo.skeleton import POSES
+from handcue.hands.skeleton import POSES
 from handcue.errors import HandcueError
+from handcue.hands.paths import along, arc_length
 
 _TURN = np.linspace(0, 2 * np.pi, 49)
 _CIRCLE = 0.5 + 0.45 * np.column_stack([np.sin(_TURN), -np.cos(_TURN)])
@@ -98,7 +99,7 @@ class Stream:
 
     def _place(self, stroke: Array) -> Array:
         """One take of a stroke, in picture heights from the middle: resized, slanted, bent and moved."""
-        dense = _along(stroke, np.linspace(0, 1, 100)) - 0.5
+        dense = along(stroke, np.linspace(0, 1, 100)) - 0.5
         bend = np.sin(np.linspace(0, np.pi, 100))[:, None] * self._rng.uniform(-0.05, 0.05, 2)
         slant = np.eye(2) + self._rng.uniform(-0.06, 0.06, (2, 2))
         middle = self._rng.uniform((-0.12, 0.04), (0.12, 0.09))
@@ -110,22 +111,12 @@ class Stream:
     ) -> None:
         count = max(round(seconds * self.fps), 1)
         progress = (1 - np.cos(np.pi * np.arange(1, count + 1) / count)) / 2  # ease in and out
-        self._points.extend(_along(path, progress))
+        self._points.extend(along(path, progress))
         self._shapes.extend((pose, amount) for amount in np.interp(progress, (0, 1), amounts))
 
 
-def _distances(path: Array) -> Array:
-    return np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(path, axis=0), axis=1))])
-
-
 def _length(path: Array) -> float:
-    return float(_distances(path)[-1])
-
-
-def _along(path: Array, shares: Array) -> Array:
-    """The points at these shares of a polyline's length."""
-    distances = _distances(path)
-    return np.column_stack([np.interp(shares * distances[-1], distances, axis) for axis in path.T])
+    return float(arc_length(path)[-1])
 
 
 def render_gesture(

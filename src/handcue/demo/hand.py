@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.demo.skeleton import PALM, posed_joints
+from handcue.hands.skeleton import PALM, posed_joints
 
 Colour = tuple[int, int, int]
 

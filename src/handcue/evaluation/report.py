@@ -17,7 +17,7 @@ from handcue.evaluation.run import Evaluation, Trial
 from handcue.evaluation.strip import key_frame_strip
 from handcue.evaluation.threshold_chart import groups_of, threshold_chart
 from handcue.files import write_atomically
-from handcue.recognizer.model import ACCEPT
+from handcue.recognizer.prediction import ACCEPT
 from handcue.recognizer.recipes import Recipe, make_recipe
 from handcue.video import DEFAULT_FPS, clip_name
 

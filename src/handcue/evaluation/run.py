@@ -11,8 +11,8 @@ from handcue.arrays import Array
 from handcue.datasets import NONE
 from handcue.errors import HandcueError
 from handcue.evaluation.protocols import DRAWS, Split, splits
-from handcue.learning.classifier import MOST_PROTOTYPES, Descriptions, take
-from handcue.recognizer.model import Example, Model, Prediction, describe
+from handcue.recognizer.model import Effort, Example, Model
+from handcue.recognizer.prediction import Prediction
 from handcue.recognizer.recipes import Recipe
 
 
@@ -105,7 +105,7 @@ def evaluate(
     *,
     draws: int = DRAWS,
     untaught: Sequence[str] = (),
-    most_prototypes: int = MOST_PROTOTYPES,
+    effort: Effort = Effort(),  # noqa: B008 (it is frozen)
     progress: Callable[[list[Split]], Iterable[Split]] = iter,
 ) -> Evaluation:
     """Clips with an `untaught` label are kept out of training and tested as `none`."""
@@ -116,19 +116,12 @@ def evaluate(
     planned = plan(
         protocol, [str(example.label) for example in examples], [e.person for e in examples], draws
     )
-    observations = [example.observation for example in examples]
-    blank = np.array([recipe.is_blank(observation) for observation in observations])
-    described: Descriptions = []
+    measured = [recipe.measure(example.observation) for example in examples]
     trials, weights = [], []
     for train, test in progress(planned):
         train = train[teachable[train]]
-        learnt = [cue.learn([observations[i] for i in train]) for cue in recipe.cues()]
-        if any(learnt) or not described:  # cues that learn nothing describe a clip alike in every split
-            described = describe(recipe, learnt, observations)
-        model = Model.fit_described(
-            recipe, [examples[i] for i in train], learnt, take(described, train), most_prototypes
-        )
-        predictions = model.predict_described(take(described, test), blank[test].tolist())
+        model = Model.fit(recipe, [examples[i] for i in train], [measured[i] for i in train], effort)
+        predictions = model.predict([examples[i].observation for i in test], [measured[i] for i in test])
         trials += [Trial(i, str(labels[i]), p) for i, p in zip(test.tolist(), predictions, strict=True)]
         weights.append(model.cue_weights)
     return Evaluation(

@@ -1,16 +1,17 @@
 """A clip at a glance: a few key frames side by side, with the trail of the gesturing hand."""
 
 from dataclasses import asdict
+from typing import Any
 
 import cv2
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.cues.cue import Observation
+from handcue.hands.geometry import INDEX_TIP
+from handcue.hands.observation import Observation
+from handcue.hands.pairing import find_performer
 from handcue.keyframes import find_key_frames
 from handcue.recognizer.recipes import Recipe
-from handcue.tracking.landmarks.geometry import INDEX_TIP
-from handcue.tracking.landmarks.roles import LEAD, assign_roles
 from handcue.video import DEFAULT_FPS, Clip, Frame, read_frames, resize
 
 _GAP = 2  # pixels between frames
@@ -22,7 +23,7 @@ _ROUNDING = 1e-4  # seconds
 
 def key_frame_strip(
     clip: Clip,
-    observation: Observation,
+    observation: Any,
     recipe: Recipe,
     fps: float = DEFAULT_FPS,
     *,
@@ -46,7 +47,7 @@ def key_frame_strip(
     return cv2.imencode(".webp", strip, [cv2.IMWRITE_WEBP_QUALITY, _QUALITY])[1].tobytes()
 
 
-def _key_times(clip: Clip, observation: Observation, recipe: Recipe, fps: float, count: int) -> Array:
+def _key_times(clip: Clip, observation: Any, recipe: Recipe, fps: float, count: int) -> Array:
     """`count` of the method's own key frames, or of all frames where it has too few."""
     options = asdict(recipe)
     if "selector" in options:  # the paper's key frames are not kept in the observation
@@ -55,18 +56,19 @@ def _key_times(clip: Clip, observation: Observation, recipe: Recipe, fps: float,
         ).times
         count = min(count, len(times))
     else:
-        times = np.unique(observation.get("key.time", []))
+        hands = observation.hands if isinstance(observation, Observation) else ()
+        times = np.unique(np.concatenate([[], *(hand.times[hand.presence > 0] for hand in hands)]))
         if len(times) < count:
             times = _frame_times(clip, fps)
     return times[np.linspace(0, len(times) - 1, count).round().astype(int)]
 
 
-def _trail(clip: Clip, observation: Observation, fps: float) -> tuple[Array, Array]:
+def _trail(clip: Clip, observation: Any, fps: float) -> tuple[Array, Array]:
     """(n,) times and (n, 2) points, as fractions of the picture's longer side."""
-    if len(times := observation.get("hand.time", np.empty(0))):
-        points = observation["hand.points"]
-        lead = assign_roles(times, observation["hand.identity"], points, observation["hand.size"]) == LEAD
-        return times[lead], points[lead, INDEX_TIP].astype(float)
+    if isinstance(observation, Observation):
+        lead = find_performer(observation.hands).lead
+        tips = [np.empty((0, 2)), *(hand.points[:, INDEX_TIP, :2] for hand in lead)]
+        return np.concatenate([[], *(hand.times for hand in lead)]), np.concatenate(tips)
     if len(path := observation.get("path", np.empty(0))):  # a tracked path keeps its order, not its times
         return np.linspace(0, _frame_times(clip, fps)[-1], len(path)), path / observation["frame_size"].max()
     return np.empty(0), np.empty((0, 2))

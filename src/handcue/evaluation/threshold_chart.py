@@ -7,7 +7,7 @@ import numpy as np
 
 from handcue.arrays import Array
 from handcue.evaluation.run import Evaluation, Trial
-from handcue.recognizer.model import ACCEPT
+from handcue.recognizer.prediction import ACCEPT
 
 _WIDTH, _HEIGHT = 560, 270
 _LEFT, _RIGHT, _TOP, _BOTTOM = 46, 14, 22, 42

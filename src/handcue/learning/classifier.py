@@ -22,7 +22,7 @@ _BLOCK = 500
 @dataclass(frozen=True)
 class Verdicts:
     scores: Array  # (clips, classes) from the SVM
-    novelty: Array  # (clips, classes) from the nearest example of each class
+    familiarity: Array  # (clips, classes) 0 to 1, by the nearest example of each class and of no class
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Classifier:
     fusion: Fusion
     svm: Svm
     rejection: Rejection
+    nones: Descriptions | None = None  # examples of no class
 
     @classmethod
     def fit(
@@ -43,6 +44,7 @@ class Classifier:
         weigh: Callable[[Array, Array], Fusion],
         least_squares: bool,
         most_prototypes: int = MOST_PROTOTYPES,
+        nones: Descriptions | None = None,
     ) -> "Classifier":
         """`labels` holds each of 0..k-1."""
         chosen = even_sample(labels, most_prototypes)
@@ -63,24 +65,28 @@ class Classifier:
                 for block in _blocks(len(labels))
             )
             svm = fit_least_squares(kernel, rows, classes, fusion.cost)
-        elif least_squares:
+        elif least_squares or classes == 1:
             svm = fit_least_squares(kernel, [(kernel, known)], classes, fusion.cost)
         else:
             svm = fit_pairwise(kernel, known, fusion.cost)
         typical = typical_distances(among_few)
         scales = np.array([cue.spread or median / 2 for cue, median in zip(cues, typical, strict=True)])
-        return cls(
-            cues, prototypes, known, fusion, svm, Rejection.fit(distances, known, fusion.weights, scales)
-        )
+        rejection = Rejection.fit(distances, known, fusion.weights, scales)
+        return cls(cues, prototypes, known, fusion, svm, rejection, nones)
 
     def judge(self, described: Descriptions) -> Verdicts:
-        scores, novelty = [], []
+        scores, familiarity = [], []
         firsts = np.searchsorted(self.labels, np.arange(self.svm.classes))
         for block in _blocks(len(described[0])):
             distances = distances_between(self.cues, take(described, block), self.prototypes)
             scores.append(self.svm.scores(self.fusion.kernel(distances)))
-            novelty.append(np.minimum.reduceat(self.rejection.novelty(distances), firsts, axis=1))
-        return Verdicts(np.concatenate(scores), np.concatenate(novelty))
+            novelty = np.minimum.reduceat(self.rejection.novelty(distances), firsts, axis=1)
+            limit = np.full((len(novelty), 1), self.rejection.limit)
+            if self.nones:  # a clip must also be nearer to a class than to these
+                to_nones = self.rejection.novelty(distances_between(self.cues, take(described, block), self.nones))
+                limit = np.clip(to_nones.min(axis=1, keepdims=True), 1e-3, limit)
+            familiarity.append(1 / (1 + np.minimum(novelty / limit, 1e3) ** 6))
+        return Verdicts(np.concatenate(scores), np.concatenate(familiarity))
 
 
 def stack(rows: Iterable[Sequence[Array | None]], count: int) -> Descriptions:

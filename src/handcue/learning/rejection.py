@@ -39,7 +39,3 @@ class Rejection:
         weight = np.tensordot(self.weights.astype(np.float32), present, 1)
         # The root of a mean of squares: one cue that is far off is not excused by many that agree.
         return np.sqrt(np.divide(total, weight, out=np.full_like(total, np.inf), where=weight > 0))
-
-    def familiarity(self, novelty: Array) -> Array:
-        """0 to 1, and one half at the limit."""
-        return 1 / (1 + np.minimum(novelty / self.limit, 1e3) ** 6)

@@ -74,7 +74,7 @@ def fit_least_squares(among: Array, rows: Iterable[tuple[Array, Array]], classes
 def cross_validate(kernel: Array, labels: Array, cost: float, folds: int = 3) -> float:
     """Accuracy of the pairwise SVM, 0 to 1, on stratified folds; 0 if no gesture has a clip to spare."""
     right = []
-    for test in stratified_folds(labels, folds):
+    for test in stratified_folds(labels, folds) if labels.any() else ():
         train = np.setdiff1d(np.arange(len(labels)), test)
         svm = fit_pairwise(kernel[np.ix_(train, train)], labels[train], cost)
         right.append(svm.scores(kernel[np.ix_(test, train)]).argmax(axis=1) == labels[test])

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
-from dataclasses import is_dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,7 +14,7 @@ from handcue import __version__
 from handcue.errors import ClipError, HandcueError, import_extra
 from handcue.parallel.ordering import started_ahead
 from handcue.redaction import looks_like_url
-from handcue.video import Clip, clip_name
+from handcue.video import Clip, Excerpt, Mirrored, Rotated, clip_name
 
 Result = TypeVar("Result")
 
@@ -92,7 +92,7 @@ def _on_worker(work: Callable[[Clip], Result], clip: Clip, folder: Path, version
 
 def _from_folder(folder: Path, clip: Any) -> Any:
     """The clip with an absolute path. A worker cannot change its folder, which all its threads share."""
-    if is_dataclass(clip) and not isinstance(clip, type):  # such as a Mirrored around an Excerpt
+    if isinstance(clip, Excerpt | Mirrored | Rotated):  # such as a Mirrored around an Excerpt
         inner = "clip" if hasattr(clip, "clip") else "path"
         return replace(clip, **{inner: _from_folder(folder, getattr(clip, inner))})
     if not isinstance(clip, str | os.PathLike):

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
-from handcue.cues.cue import Observation
 from handcue.errors import ClipError
 from handcue.recognizer.recipes import Recipe
 from handcue.storage.cache import Cache, default_folder
@@ -17,7 +17,7 @@ _CLIPS_A_WORKER = 3  # for fewer, starting a process costs more than it saves
 
 @dataclass(frozen=True)
 class Observed:
-    observation: Observation
+    observation: Any
     content: str  # the clip's fingerprint, if it was asked for
 
 
@@ -34,12 +34,12 @@ def observe_clip(clip: Clip, recipe: Recipe, fps: float, cache: bool, identify: 
             return Observed(observe(clip, fps), content)
         store = Cache(default_folder())
         key = store.key(content, recipe.observer, fps)
-        observation = store.get(key)
-        if observation is None:
-            observation = observe(clip, fps)
-            if fingerprint(clip) != content:  # the entry would be served for what the file held before
-                return Observed(observation, "")
-            store.put(key, observation)
+        if (kept := store.get(key)) is not None:
+            return Observed(recipe.from_arrays(kept), content)
+        observation = observe(clip, fps)
+        if fingerprint(clip) != content:  # the entry would be served for what the file held before
+            return Observed(observation, "")
+        store.put(key, recipe.to_arrays(observation))
         return Observed(observation, content)
     except ClipError as error:
         return error
@@ -79,8 +79,8 @@ def _recall(store: Cache, clip: Clip, recipe: Recipe, fps: float) -> Observed | 
         content = fingerprint(clip)
     except ClipError as error:
         return error
-    observation = store.get(store.key(content, recipe.observer, fps))
-    return None if observation is None else Observed(observation, content)
+    kept = store.get(store.key(content, recipe.observer, fps))
+    return None if kept is None else Observed(recipe.from_arrays(kept), content)
 
 
 def _map_here(

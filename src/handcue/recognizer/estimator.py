@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
-from functools import cache
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -12,15 +11,18 @@ import numpy as np
 from handcue.arrays import Array
 from handcue.datasets import LabelledClip, read_dataset
 from handcue.datasets.labelled import check_one_label_each
-from handcue.datasets.labels import as_label, spelt_alike
+from handcue.datasets.labels import Label, as_label, spelt_alike
 from handcue.errors import ClipError, HandcueError, NotFittedError
+from handcue.hands.recording import Landmarks
 from handcue.recognizer.batch import Observed, observe_clips
-from handcue.recognizer.builtin import BUILT_IN, built_in_examples
-from handcue.recognizer.model import Example, Model, Prediction, check_gestures
-from handcue.recognizer.model_file import load_model, save_model
+from handcue.recognizer.builtin import BUILT_IN, built_in
+from handcue.recognizer.model import Example, Model, check_gestures
+from handcue.recognizer.prediction import Prediction
+from handcue.recognizer.saving import load_vocabulary, save_vocabulary
+from handcue.recognizer.vocabulary import Vocabulary
 from handcue.recognizer.recipes import Recipe, make_recipe
 from handcue.recognizer.review import Review, review
-from handcue.video import DEFAULT_FPS, Clip, Excerpt, Mirrored, clip_name
+from handcue.video import DEFAULT_FPS, Clip, Excerpt, Mirrored, Rotated, clip_name
 
 Result = TypeVar("Result")
 _PARAMETERS = ("method", "options", "fps", "reject", "cache", "n_jobs", "cluster")
@@ -29,7 +31,8 @@ _PARAMETERS = ("method", "options", "fps", "reject", "cache", "n_jobs", "cluster
 class Recognizer:
     """Learns gestures from a few clips each. It follows scikit-learn's estimator conventions.
 
-    A clip is a video file, a folder of frames, or RGB frames as (time, height, width, 3).
+    A clip is a video file, a photo, a folder of frames, RGB frames as (time, height, width, 3), or a
+    landmark recording: an .npz file or `Landmarks`.
 
     method: `auto`, `keyframe-fusion` or `superpixel-trajectory`; `options` are that method's own.
     fps: the rate of frame folders and arrays, which carry no times.
@@ -83,17 +86,20 @@ class Recognizer:
 
     def fit_examples(self, examples: Sequence[Example]) -> Self:
         """The quick half of `fit`."""
-        self.model_ = Model.fit(make_recipe(self.method, self.options), spelt_alike(examples))
+        self.model_ = Vocabulary((Model.fit(make_recipe(self.method, self.options), spelt_alike(examples)),))
         return self
 
     def add_examples(self, examples: Sequence[Example]) -> Self:
         """Refit with more examples. A clip that was taught before takes its new label."""
         again = {example.content for example in examples} - {""}
-        known = self.model_.examples if self.__sklearn_is_fitted__() else []
-        if known and self.model_.recipe != make_recipe(self.method, self.options):
+        before = self.model_ if self.__sklearn_is_fitted__() else Vocabulary()
+        if before.parts and before.recipe != make_recipe(self.method, self.options):
             raise HandcueError("examples can only be added with the method and options they were taught with")
+        known = before.examples
         examples = spelt_alike([*known, *examples])[len(known) :]
-        return self.fit_examples([*(example for example in known if example.content not in again), *examples])
+        self.fit_examples([*(example for example in known if example.content not in again), *examples])
+        self.model_ = Vocabulary(self.model_.taught, before.built_in)
+        return self
 
     def recognize(self, clip: Clip) -> Prediction:
         """The whole verdict on one clip."""
@@ -128,17 +134,21 @@ class Recognizer:
         """Cross-validate on the taught examples: an estimate, confused gestures and doubtful clips."""
         return review(self.model)
 
+    def false_events(self, sensitivity: float = 0.5) -> dict[Label, float]:
+        """How often an hour each gesture is expected to fire while someone talks with their hands."""
+        return self.model.false_events(sensitivity)
+
     def save(self, path: str | os.PathLike[str]) -> None:
-        save_model(self.model, path)
+        save_vocabulary(self.model, path)
 
     @classmethod
-    def from_model(cls, model: Model) -> Self:
+    def from_model(cls, model: Vocabulary) -> Self:
         recognizer = cls(model.recipe.name, options=asdict(model.recipe) or None)
         recognizer.model_ = model
         return recognizer
 
     @property
-    def model(self) -> Model:
+    def model(self) -> Vocabulary:
         if not self.__sklearn_is_fitted__():
             raise NotFittedError("this Recognizer is not fitted: call fit, or use handcue.load")
         return self.model_
@@ -179,24 +189,28 @@ class Recognizer:
         return f"Recognizer(method={self.method!r})"
 
 
-def load(path: str | os.PathLike[str] | None = None) -> Recognizer:
-    """Open a model file, which runs no code from it; or the built-in "gestures" (the default) or "digits"."""
-    name = "gestures" if path is None else path
-    if isinstance(name, str) and name in BUILT_IN and (path is None or not Path(name).is_file()):
-        return Recognizer.from_model(_built_in(name))
-    return Recognizer.from_model(load_model(name))
+def load(path: str | os.PathLike[str] | None = None, *more: str | os.PathLike[str]) -> Recognizer:
+    """Open a model file, which runs no code from it, or the built-in "gestures", "digits" or "poses".
+
+    The default is "gestures". With `more`, the recogniser knows the gestures of them all.
+    """
+    opened = [Vocabulary((), (built_in("gestures"),))] if path is None else [_open(path)]
+    opened += map(_open, dict.fromkeys(name for name in more if name != path))
+    built_ins = {part.name: part for each in opened for part in each.built_in}
+    return Recognizer.from_model(Vocabulary(sum((each.taught for each in opened), ()), tuple(built_ins.values())))
 
 
-@cache
-def _built_in(name: str) -> Model:
-    examples = [Example(observation, label) for observation, label in built_in_examples(name)]
-    return replace(Model.fit(make_recipe("auto", {"path_only": True}), examples), built_in=True)
+def _open(name: str | os.PathLike[str]) -> Vocabulary:
+    if isinstance(name, str) and name in BUILT_IN and not Path(name).is_file():
+        return Vocabulary((), (built_in(name),))
+    return load_vocabulary(name)
 
 
 def _clips(given: Any) -> list[Clip]:
-    """A lone path or a lone array of RGB frames is a batch of one."""
+    """A lone path, recording or array of RGB frames is a batch of one."""
     lone_array = isinstance(given, np.ndarray) and given.ndim == 4 and given.shape[-1] == 3
-    return [given] if lone_array or isinstance(given, str | os.PathLike | Excerpt | Mirrored) else list(given)
+    lone = isinstance(given, str | os.PathLike | Excerpt | Mirrored | Rotated | Landmarks | Mapping)
+    return [given] if lone_array or lone else list(given)
 
 
 def _labelled(given: Any, labels: Iterable[Any] | None) -> list[LabelledClip]:

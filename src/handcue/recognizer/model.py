@@ -1,27 +1,33 @@
-"""A fitted model: the examples it was taught, and what was learnt from them."""
+"""A taught model: its examples, a classifier that names a clip, and a detector that says if it was meant."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from handcue.arrays import Array, Arrays
-from handcue.cues.cue import Observation
-from handcue.datasets import NONE
+from handcue.datasets.labels import NONE, Label
+from handcue.detection.decoder import Detection, gestures_in
+from handcue.detection.detector import Detector
+from handcue.detection.ordinary import Ordinary
+from handcue.detection.training import fit_detector
 from handcue.errors import HandcueError
-from handcue.learning.classifier import MOST_PROTOTYPES, Classifier, Descriptions, Verdicts, stack
+from handcue.hands.observation import Observation
+from handcue.learning.classifier import MOST_PROTOTYPES, Classifier, Descriptions, stack
+from handcue.recognizer.prediction import ACCEPT, Prediction
 from handcue.recognizer.recipes import Recipe
 from handcue.threads import one_thread
 
-Label = str | int
-ACCEPT = 0.5  # the least familiarity at which a clip gets its label
+Measured = Sequence[Any]  # a clip's measurement by each cue
 _SHARPNESS = 8  # turns the SVM's scores into shares
+_MOST_NONES = 300
+P = dict(bonus=0.25, clip=0.55)
 
 
 @dataclass(frozen=True)
 class Example:
-    observation: Observation
+    observation: Any  # the method's own kind
     label: Label
     name: str = ""  # of the clip
     person: str = ""
@@ -29,15 +35,12 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Prediction:
-    label: Label | None  # None when rejected
-    best: Label  # the top gesture even then
-    confidence: float  # 0 to 1: `familiarity` times the best gesture's share
-    familiarity: float  # 0 to 1: how like a taught example it is; below one half it is rejected
-    shares: dict[Label, float]  # how the gestures divide the vote
+class Effort:
+    """How a model is fitted, where that is not as usual."""
 
-    def to_json(self) -> dict[str, Any]:
-        return {"label": self.label, "best": self.best, "confidence": round(self.confidence, 4)}
+    most_prototypes: int = MOST_PROTOTYPES
+    training: float = 1.0  # the share of the detector's usual training
+    ordinary: Ordinary | None = None  # in place of the ordinary hands that are shipped
 
 
 @dataclass(frozen=True)
@@ -46,41 +49,42 @@ class Model:
     examples: Sequence[Example]
     learnt: Sequence[Arrays]  # by each cue
     classifier: Classifier
-    classes: Sequence[Label]  # the gestures in order, then `none` if it was taught
-    described: Descriptions | None = None  # of the examples, while fitting still has them at hand
-    built_in: bool = False
+    gestures: Sequence[Label]
+    detector: Detector | None  # for the method auto
+    measured: Sequence[Measured] | None = field(default=None, repr=False)  # while fitting has them at hand
 
     @classmethod
+    @one_thread()
     def fit(
-        cls, recipe: Recipe, examples: Sequence[Example], most_prototypes: int = MOST_PROTOTYPES
-    ) -> "Model":
-        classes_of(examples)  # fail before the slow part
-        observations = [example.observation for example in examples]
-        learnt = [cue.learn(observations) for cue in recipe.cues()]
-        return cls.fit_described(
-            recipe, examples, learnt, describe(recipe, learnt, observations), most_prototypes
-        )
-
-    @classmethod
-    def fit_described(
         cls,
         recipe: Recipe,
         examples: Sequence[Example],
-        learnt: Sequence[Arrays],
-        described: Descriptions,
-        most_prototypes: int = MOST_PROTOTYPES,
+        measured: Sequence[Measured] | None = None,
+        effort: Effort = Effort(),  # noqa: B008 (it is frozen)
     ) -> "Model":
-        classes = classes_of(examples)
-        numbers = {label: number for number, label in enumerate(classes)}
-        labels = np.array([numbers[example.label] for example in examples])
+        """`none` examples change neither the cues nor the naming. They can only make the model stricter."""
+        gestures = gestures_of(examples)
+        measured = measured or [recipe.measure(example.observation) for example in examples]
+        numbers = {label: number for number, label in enumerate(gestures)}
+        taught = [index for index, example in enumerate(examples) if example.label != NONE]
+        nones = [index for index, example in enumerate(examples) if example.label == NONE]
+        labels = np.array([numbers[examples[index].label] for index in taught])
+        cues = recipe.cues()
+        learnt = [cue.learn([measured[index][n] for index in taught], labels) for n, cue in enumerate(cues)]
         classifier = Classifier.fit(
-            recipe.cues(), described, labels, recipe.weigh, recipe.least_squares, most_prototypes
+            cues,
+            describe(recipe, learnt, [measured[index] for index in taught]),
+            labels,
+            recipe.weigh,
+            recipe.least_squares,
+            effort.most_prototypes,
+            describe(recipe, learnt, [measured[index] for index in nones[-_MOST_NONES:]]) if nones else None,
         )
-        return cls(recipe, examples, learnt, classifier, classes, described)
-
-    @property
-    def gestures(self) -> list[Label]:
-        return [label for label in self.classes if label != NONE]
+        detector = None
+        if isinstance(examples[0].observation, Observation):
+            seen, unwanted = ([examples[index].observation for index in each] for each in (taught, nones))
+            detector = fit_detector(gestures, seen, labels, unwanted, effort.ordinary, effort.training)
+        return cls(recipe, examples, learnt, classifier, gestures, detector, measured)
 
     @property
     def cue_weights(self) -> dict[str, float]:
@@ -90,46 +94,56 @@ class Model:
         }
 
     @one_thread()
-    def predict(self, observations: Sequence[Observation]) -> list[Prediction]:
-        blank = [self.recipe.is_blank(observation) for observation in observations]
-        return self.predict_described(describe(self.recipe, self.learnt, observations), blank)
+    def predict(self, observations: Sequence[Any], measured: Sequence[Measured] | None = None) -> list[Prediction]:
+        found = [gestures_in(self.detector, each) if self.detector else [] for each in observations]
+        rows = []
+        for number, (observation, detections) in enumerate(zip(observations, found, strict=True)):
+            focus = _without_bystanders(observation, detections) if detections else observation
+            rows.append(measured[number] if measured and focus is observation else self.recipe.measure(focus))
+        verdicts = self.classifier.judge(describe(self.recipe, self.learnt, rows))
+        return [
+            self._prediction(*each)
+            for each in zip(observations, found, verdicts.scores, verdicts.familiarity, strict=True)
+        ]
 
-    def predict_described(self, described: Descriptions, blank: Sequence[bool]) -> list[Prediction]:
-        gestures = self.gestures
-        shares, familiarity = self.rate(self.classifier.judge(described))
-        predictions = []
-        for share, known, nothing in zip(shares, familiarity, blank, strict=True):
-            top = share.argmax()
-            sure = 0.0 if nothing else float(known[top])
-            label = gestures[top] if sure >= ACCEPT else None
-            by_name = dict(zip(gestures, share.tolist(), strict=True))
-            predictions.append(Prediction(label, gestures[top], sure * float(share[top]), sure, by_name))
-        return predictions
-
-    def rate(self, verdicts: Verdicts) -> tuple[Array, Array]:
-        """Each gesture's share of the vote and its familiarity, both (clips, gestures)."""
-        count = len(self.gestures)
-        votes = np.exp(_SHARPNESS * (verdicts.scores - verdicts.scores.max(axis=1, keepdims=True))) + 1e-12
-        familiarity = self.classifier.rejection.familiarity(verdicts.novelty[:, :count])
-        if count < len(self.classes):  # below one half wherever `none` beats the gesture
-            familiarity = np.minimum(familiarity, votes[:, :count] / (votes[:, :count] + votes[:, count:]))
-        return votes[:, :count] / votes[:, :count].sum(axis=1, keepdims=True), familiarity
+    def _prediction(
+        self, observation: Any, detections: Sequence[Detection], scores: Array, familiarity: Array
+    ) -> Prediction:
+        fired = np.zeros(len(self.gestures))
+        for detection in detections:
+            number = self.gestures.index(detection.label)
+            fired[number] = max(fired[number], detection.confidence)
+        evidence = scores + P["bonus"] * fired
+        votes = np.exp(_SHARPNESS * (evidence - evidence.max()))
+        best = votes.argmax()
+        sure = 0.0 if self.recipe.is_blank(observation) else float(familiarity[best])
+        if self.detector and fired[best]:
+            sure = float(fired[best])
+        elif self.detector and not (self.detector.elusive[best] and scores[best] > P["clip"]):
+            sure *= 0.9 * ACCEPT
+        return Prediction.of(dict(zip(self.gestures, (votes / votes.sum()).tolist(), strict=True)), sure, len(detections))
 
 
-def describe(recipe: Recipe, learnt: Sequence[Arrays], observations: Sequence[Observation]) -> Descriptions:
-    return stack((recipe.describe(observation, learnt) for observation in observations), len(observations))
+def _without_bystanders(observation: Observation, detections: Sequence[Detection]) -> Observation:
+    """Leave out the hands that were in view beside the surest gesture and had no part in it."""
+    surest = max(detections, key=lambda detection: detection.confidence)
+    start, end = surest.seconds
+    kept = [h for h in observation.hands if h.identity in surest.candidate.hands or h.between(start, end) is None]
+    return observation if len(kept) == len(observation.hands) or surest.is_elusive else observation.only(*kept)
 
 
-def classes_of(examples: Sequence[Example]) -> list[Label]:
+def describe(recipe: Recipe, learnt: Sequence[Arrays], measured: Sequence[Measured]) -> Descriptions:
+    cues = recipe.cues()
+    rows = ([cue.describe(*given) for cue, *given in zip(cues, each, learnt, strict=True)] for each in measured)
+    return stack(rows, len(measured))
+
+
+def gestures_of(examples: Sequence[Example]) -> list[Label]:
     labels = {example.label for example in examples}
     check_gestures(labels)
-    return sorted(labels, key=lambda label: (label == NONE, isinstance(label, str), label))
+    return sorted(labels - {NONE}, key=lambda label: (isinstance(label, str), label))
 
 
 def check_gestures(labels: set[Label], source: str = "") -> None:
-    gestures = labels - {NONE}
-    if len(gestures) < 2:
-        found = f"only {gestures.pop()!r}" if gestures else "none"
-        raise HandcueError(
-            f"{source}{': ' * bool(source)}at least two gestures are needed, and there is {found}"
-        )
+    if not labels - {NONE}:
+        raise HandcueError(f"{source}{': ' * bool(source)}there is no gesture to teach, only examples of none")

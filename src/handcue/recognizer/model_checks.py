@@ -5,49 +5,39 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from handcue.arrays import Arrays
-from handcue.recognizer.model import Example, Model
+from handcue.datasets.labels import NONE
+from handcue.detection.detector import Detector
+from handcue.detection.segments import LENGTHS
+from handcue.detection.stored import detector_to_arrays
+from handcue.detection.ticks import Ticks
+from handcue.hands.observation import Observation
+from handcue.recognizer.model import Example, Model, describe
+from handcue.storage.model_file import require
 from handcue.video.limits import MAX_EXAMPLE_SECONDS
-
-_MOST_ARRAYS = 64  # in an observation; each costs memory in every example, even when it is empty
-
-
-def require(condition: object, what: str) -> None:
-    if not condition:
-        raise ValueError(f"expected {what}")
 
 
 def lasts_too_long(example: Example) -> bool:
-    start, end = example.observation.get("span", (0, 0))
-    return end - start > MAX_EXAMPLE_SECONDS
+    seen = example.observation
+    return isinstance(seen, Observation) and seen.end - seen.start > MAX_EXAMPLE_SECONDS
 
 
-def check_shapes(values: Arrays, shapes: Arrays, count: int) -> None:
-    """`shapes` has a row for each of `count` examples, which says how to cut it from the flat `values`."""
-    require(0 < len(values) <= _MOST_ARRAYS and values.keys() == shapes.keys(), "a shape for every array")
-    rows: Arrays = {}
-    for name, shape in shapes.items():
-        require(shape.dtype == np.int64 and shape.ndim == 2 and len(shape) == count, "a shape an example")
-        require((shape >= 0).all() and values[name].ndim == 1, "flat values")
-        require(shape.prod(axis=1, dtype=float).sum() == len(values[name]), "shapes that use every value")
-        # An empty array could claim any size along its other axes.
-        require((shape <= max(len(values[name]), 2**16)).all(), "modest shapes")
-        table, is_column, _ = name.partition(".")
-        if is_column:
-            require(np.array_equal(rows.setdefault(table, shape[:, 0]), shape[:, 0]), "even columns")
-            require((shape[:, 1:] == shape[0, 1:]).all(), "rows of one shape")
+def teaches(examples: Sequence[Example]) -> bool:
+    return any(example.label != NONE for example in examples)
 
 
 def check_examples(examples: Sequence[Example]) -> None:
     for each in examples:
         require(type(each.label) in (str, int), "a label")
         require(all(isinstance(text, str) for text in (each.name, each.person, each.content)), "names")
-        start, end = each.observation.get("span", (0, 0))
-        require(start <= end and not lasts_too_long(each), "a clip's length")
+        if isinstance(seen := each.observation, Observation):
+            require(seen.start <= seen.end and not lasts_too_long(each), "a clip's length")
+            for hand in seen.hands:
+                in_time = (np.diff(hand.times) > 0).all() and hand.end - hand.start <= 2 * MAX_EXAMPLE_SECONDS
+                require(in_time and np.abs(hand.points).max() < 100, "a hand that is somewhere")
 
 
 def check_fit(model: Model) -> None:
-    classifier, cues, classes = model.classifier, len(model.learnt), len(model.classes)
+    classifier, cues, classes = model.classifier, len(model.learnt), len(model.gestures)
     fusion, svm, rejection, labels = (
         classifier.fusion,
         classifier.svm,
@@ -69,11 +59,36 @@ def check_fit(model: Model) -> None:
     require(fusion.weights.sum() > 0 and 0 < rejection.limit < math.inf, "positive settings")
 
     observation = model.examples[0].observation
-    vectors = model.recipe.describe(observation, model.learnt)
-    for vector, prototypes in zip(vectors, classifier.prototypes, strict=True):
+    vectors = describe(model.recipe, model.learnt, [model.recipe.measure(observation)])
+    for (vector,), prototypes in zip(vectors, classifier.prototypes, strict=True):
         require(prototypes.dtype == np.float32 and prototypes.ndim == 2, "a matrix of prototypes")
         require(len(prototypes) == len(labels), "a label for every prototype")
-        if vector is not None and not np.isnan(prototypes[:, 0]).all():
+        if not np.isnan(vector[0]) and not np.isnan(prototypes[:, 0]).all():
             require(vector.shape == prototypes.shape[1:], "prototypes as long as the cue")
+    if model.detector:
+        _check_detector(model.detector)
     (trial,) = model.predict([observation])
     require(math.isfinite(trial.confidence), "a finite answer")
+
+
+def _check_detector(detector: Detector) -> None:
+    """Run every part of it once, on a made-up hand."""
+    count, arrays = len(detector.labels), detector_to_arrays(detector)
+    require(all(np.isfinite(array).all() for array in arrays.values()), "finite numbers")
+    require(detector.scorers and detector.elusive.shape == (count,), "a flag for every gesture")
+    points = np.random.default_rng(0).normal(size=(LENGTHS[-1], 21, 3)).astype(np.float32)
+    hand, ends = Ticks(0, points, points[:, 0], points[:, 1]), np.array([LENGTHS[-1] - 1])
+    for scorer in detector.scorers:
+        outputs = scorer.gestures.shape
+        each = scorer.hands, scorer.thresholds, scorer.tails.once, scorer.tails.scale
+        require(len(outputs) == 1 and all(array.shape == outputs for array in each), "a setting an output")
+        require(np.isin(scorer.gestures, range(count)).all() and np.isin(scorer.hands, range(3)).all(), "outputs")
+        require(scorer.gestures.dtype.kind == scorer.ticks.dtype.kind == "i", "whole numbers")
+        require(scorer.ticks.shape == (*outputs, 2) and (scorer.tails.scale > 0).all(), "lengths and tails")
+        require((scorer.ticks >= LENGTHS[0]).all() and (scorer.ticks <= LENGTHS[-1]).all(), "modest lengths")
+    for hands in range(3):
+        partner = hand if hands == 2 else None
+        list(detector.moved(hand, partner, hands, ends, 0))
+        list(detector.shown(hand, partner, ends, 0))
+    if detector.verifier:
+        require(detector.verifier.support(hand, None, 0, 9).shape == (count,), "support for every gesture")

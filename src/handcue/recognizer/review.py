@@ -8,11 +8,14 @@ import numpy as np
 
 from handcue.arrays import Array
 from handcue.datasets import NONE
-from handcue.learning.classifier import MOST_PROTOTYPES, take
+from handcue.learning.classifier import MOST_PROTOTYPES
 from handcue.learning.svm import stratified_folds
-from handcue.recognizer.model import Example, Label, Model, Prediction, describe
+from handcue.datasets.labels import Label
+from handcue.recognizer.model import Effort, Example, Model, gestures_of
+from handcue.recognizer.prediction import Prediction
+from handcue.recognizer.vocabulary import Vocabulary
 
-_FOLDS = 5
+_FOLDS = 3
 _LARGE_SET_FOLDS = 2
 _MISLABELLED = 0.8  # another gesture's share of the vote, at which the label itself is in doubt
 
@@ -25,19 +28,20 @@ class Review:
     doubts: dict[int, str]  # index of an example that looks wrong, and why
 
 
-def review(model: Model) -> Review:
-    examples, recipe = model.examples, model.recipe
-    described = model.described or describe(
-        recipe, model.learnt, [example.observation for example in examples]
-    )
-    labels = np.array([model.classes.index(example.label) for example in examples])
+def review(vocabulary: Vocabulary) -> Review:
+    examples, recipe = vocabulary.examples, vocabulary.recipe
+    if not examples:
+        return Review(None, False, [], {})
+    measured = [row for model in vocabulary.taught for row in model.measured or [recipe.measure(e.observation) for e in model.examples]]
+    classes = [*gestures_of(examples), NONE]
+    labels = np.array([classes.index(example.label) for example in examples])
     count = _FOLDS if len(examples) <= MOST_PROTOTYPES else _LARGE_SET_FOLDS
     by_person = _person_folds(examples, labels, count)
     held_out: dict[int, Prediction] = {}
     for test in by_person or stratified_folds(labels, count):
         train = np.setdiff1d(np.arange(len(examples)), test)
-        fold = Model.fit_described(recipe, [examples[i] for i in train], model.learnt, take(described, train))
-        predictions = fold.predict_described(take(described, test), [False] * len(test))
+        fold = Model.fit(recipe, [examples[i] for i in train], [measured[i] for i in train], Effort(training=0.5))
+        predictions = fold.predict([examples[i].observation for i in test], [measured[i] for i in test])
         held_out |= {
             i: p for i, p in zip(test.tolist(), predictions, strict=True) if examples[i].label != NONE
         }

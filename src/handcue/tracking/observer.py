@@ -1,64 +1,82 @@
-"""Frames in, one at a time; an observation out."""
+"""Frames or landmarks in, one at a time; an observation out. Files and live video go the same way."""
 
 import math
 
-import numpy as np
-
-from handcue.arrays import Arrays
-from handcue.tracking.landmarks.hand import Hand
-from handcue.tracking.landmarks.log import HandLog
-from handcue.tracking.landmarks.roles import assign_roles
-from handcue.tracking.landmarks.tracker import FLOW_SIDE, LandmarkTracker
-from handcue.tracking.scene import SCENE_SIDE, SceneLog
+from handcue.arrays import Array
+from handcue.hands.identity import MEMORY, Linker, Sighting
+from handcue.hands.log import TrackLog
+from handcue.hands.observation import Observation
+from handcue.errors import ClipError
+from handcue.video.clip import clip_name, with_context
+from handcue.video.limits import ROUNDING
+from handcue.hands.track import HandTrack
+from handcue.tracking.landmarks.tracker import LandmarkTracker
+from handcue.tracking.scene import SceneLog
 from handcue.video import DEFAULT_FPS, Clip, Frame, read_frames
-from handcue.video.frame import resize
+from handcue.video.landmarks import landmarks_of
 
+_CONTEXT = 0.5  # seconds
 _SHORTEST_STEP = 0.022  # seconds: faster video is thinned to 45 frames a second or fewer
 
 
 class Observer:
-    def __init__(self) -> None:
-        self._tracker = LandmarkTracker()
-        self._hands = HandLog()
+    def __init__(self, with_scene: bool = True) -> None:
+        self._with_scene = with_scene
+        self._log = TrackLog()
+        self._tracker = LandmarkTracker(self._log)
+        self._linker = Linker()
         self._scene = SceneLog()
-        self._tables = (self._hands.hands, self._hands.keys, self._scene.flow, self._scene.looks)
-        self._start, self._end = np.inf, -np.inf
+        self._start, self.end = math.inf, -math.inf
 
     def push(self, frame: Frame) -> None:
-        if frame.time - self._end < _SHORTEST_STEP:
+        if frame.time - self.end < _SHORTEST_STEP:
             return
-        self._start, self._end = min(self._start, frame.time), frame.time
-        hands = self._tracker.push(frame)
-        self._hands.add(frame.time, hands)
-        speed = max((math.hypot(*hand.velocity) for hand in hands), default=0.0)
-        scale = SCENE_SIDE / max(frame.width, frame.height)
-        size = (max(16, round(frame.width * scale)), max(16, round(frame.height * scale)))
-        self._scene.add(frame.time, resize(frame.grey(FLOW_SIDE), size), speed)
+        self._advance(frame.time)
+        self._tracker.push(frame)
+        if self._with_scene:
+            speed = max((math.hypot(*hand.velocity) for hand in self._tracker.hands), default=0.0)
+            self._scene.add(frame, speed, self._tracker.cut)
 
-    def hands(self) -> list[Hand]:
-        """The hands in the last frame, the gesturing one first."""
-        hands = self._tracker.hands
-        if len(hands) < 2:
-            return list(hands)
-        rows = self._hands.hands.between()
-        roles = assign_roles(rows["time"], rows["identity"], rows["points"], rows["size"])
-        return sorted(hands, key=lambda hand: roles[rows["identity"] == hand.identity][-1])
+    def push_hands(self, time: float, points: Array) -> None:
+        """Another tracker's hands, (hands, 21, 3), in a hand track's units."""
+        if time > self.end:
+            self._advance(time)
+            for identity, hand in zip(self._linker.link(time, Sighting.of_each(points)), points, strict=True):
+                self._log.add(identity, time, hand, 1)
 
-    def forget(self, before: float) -> None:
-        """Keep memory flat on a stream."""
-        self._start = max(self._start, before)
-        for table in self._tables:
-            table.forget(before)
+    def recent(self, since: float) -> Observation:
+        """What happened from `since` on, to hands that may still be there. The rest is forgotten."""
+        self._start = max(self._start, since)
+        self._log.forget(since, gone=self.end - MEMORY)
+        self._scene.forget(since)
+        return self.observation()
 
-    def observation(self) -> Arrays:
-        """Everything seen and not forgotten; docs/model-format.md lists the arrays."""
-        arrays = {"span": np.array([self._start, self._end])}
-        for table in self._tables:
-            arrays |= table.arrays()
-        return arrays
+    def tracks(self, since: float) -> tuple[HandTrack, ...]:
+        return self._log.tracks(since)
+
+    def observation(self) -> Observation:
+        """Everything seen and not forgotten."""
+        return Observation(self._start, self.end, self._log.tracks(), self._scene.scene())
+
+    def _advance(self, time: float) -> None:
+        self._start, self.end = min(self._start, time), time
 
 
-def observe(clip: Clip, fps: float = DEFAULT_FPS) -> Arrays:
+def observe(clip: Clip, fps: float = DEFAULT_FPS) -> Observation:
+    """The tracks of an excerpt reach a little beyond it, to show how the hand arrives and leaves."""
+    wider, start, end = with_context(clip, _CONTEXT)
+    try:
+        whole = _observe_whole(wider, fps)
+    except ClipError as error:
+        raise ClipError(str(error).replace(clip_name(wider), clip_name(clip))) from None
+    if start > whole.end + ROUNDING:
+        raise ClipError(f"{clip_name(clip)}: starts after the last frame; start and end are in seconds")
+    return whole.focused(start, end)
+
+
+def _observe_whole(clip: Clip, fps: float) -> Observation:
+    if (landmarks := landmarks_of(clip)) is not None:
+        return Observation(0.0, float(landmarks.time[-1]), landmarks.tracks())
     observer = Observer()
     for frame in read_frames(clip, fps):
         observer.push(frame)

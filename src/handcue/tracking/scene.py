@@ -6,15 +6,15 @@ import cv2
 import numpy as np
 
 from handcue.arrays import Array
+from handcue.hands.observation import CELLS, DIRECTIONS, Scene
 from handcue.table import Table
+from handcue.tracking.change import changed_share
+from handcue.video import Frame, resize
 
 SCENE_SIDE = 80
-CELLS = 6
-DIRECTIONS = 8
 _FLOW_INTERVAL = 0.09  # seconds, unless much of the picture changed
 _LONGEST_SHIFT = 0.04  # of the picture; a fast hand would outrun the flow in a whole interval
 _LOOK_INTERVAL = 0.25
-_NOISE = 6  # grey levels
 
 
 class SceneLog:
@@ -22,8 +22,8 @@ class SceneLog:
 
     def __init__(self) -> None:
         grid = (CELLS, CELLS, DIRECTIONS)
-        self.flow = Table("flow", shift=((2,), np.float16), amount=((), np.float16), grid=(grid, np.uint8))
-        self.looks = Table("look", grid=(grid, np.uint8))
+        self.flow = Table(shift=((2,), np.float16), amount=((), np.float16), grid=(grid, np.uint8))
+        self.looks = Table(grid=(grid, np.uint8))
         self._dense = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._dense.setFinestScale(0)
         self._dense.setPatchStride(4)
@@ -31,18 +31,29 @@ class SceneLog:
         self._previous = self._looked = np.zeros(0, np.uint8)
         self._previous_at = self._looked_at = -np.inf
 
-    def add(self, time: float, grey: Array, hand_speed: float) -> None:
-        """`grey` is SCENE_SIDE pixels long and at least 16 wide. Speeds are in pictures a second."""
-        if grey.shape != self._previous.shape:
+    def scene(self) -> Scene:
+        columns = (*self.flow.between().values(), *self.looks.between().values())
+        return Scene(*(column.copy() for column in columns))
+
+    def forget(self, before: float) -> None:
+        self.flow.forget(before)
+        self.looks.forget(before)
+
+    def add(self, frame: Frame, hand_speed: float, cut: bool) -> None:
+        """`hand_speed` is in pictures a second. Nothing moves across a `cut`."""
+        time, scale = frame.time, SCENE_SIDE / max(frame.width, frame.height)
+        size = (max(16, round(frame.width * scale)), max(16, round(frame.height * scale)))
+        grey = resize(frame.grey(320), size)
+        if cut or grey.shape != self._previous.shape:
             self._previous, self._previous_at = grey, time
             self._look(time, grey)
             return
-        changed = _changed_share(grey, self._previous)
+        changed = changed_share(grey, self._previous)
         elapsed = time - self._previous_at
         due = elapsed >= _FLOW_INTERVAL or elapsed * max(self._speed, hand_speed) >= _LONGEST_SHIFT
         if changed > 0.2 or (changed > 0.001 and due):
             self._measure_flow(time, grey)
-            changed = _changed_share(grey, self._looked)
+            changed = changed_share(grey, self._looked)
             if changed > 0.25 or (changed > 0.005 and time - self._looked_at >= _LOOK_INTERVAL):
                 self._look(time, grey)
 
@@ -70,10 +81,6 @@ class SceneLog:
         edge, angle = cv2.cartToPolar(cv2.Sobel(light, cv2.CV_32F, 1, 0), cv2.Sobel(light, cv2.CV_32F, 0, 1))
         self.looks.append(time, grid=_as_bytes(_histograms(angle * np.float32(DIRECTIONS / np.pi), edge)))
         self._looked, self._looked_at = grey, time
-
-
-def _changed_share(first: Array, second: Array) -> float:
-    return np.count_nonzero(cv2.absdiff(first, second) > _NOISE) / first.size
 
 
 def _gain(after: Array, before: Array) -> float:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from handcue.arrays import Array
+from handcue.hands.track import HandTrack
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Track:
     states: tuple[str, ...]  # (T,) how the tracker followed the first hand in each frame
     confidence: Array  # (T,) 0 to 1, of the first hand
     landmarks: Array | None = None  # (T, H, 21, 2), from trackers that see fingers
+    identities: Array | None = None  # (T, H) of each box's hand, likewise; -1 for none
+    hands: tuple[HandTrack, ...] = ()  # the same, hand by hand
 
     def __post_init__(self) -> None:
         if not len(self.times) == len(self.boxes) == len(self.states) == len(self.confidence):

@@ -11,7 +11,7 @@ import handcue
 from handcue.datasets import NONE, LabelledClip
 from handcue.demo import render_gesture
 from handcue.errors import ClipError
-from handcue.recognizer.model import Label
+from handcue.datasets.labels import Label
 from handcue.ui.learner import Learner
 from handcue.ui.library import Library, Take
 from handcue.ui.live import Footage

@@ -1,8 +1,9 @@
 """Files, photos, frame folders, arrays, cameras and streams to frames."""
 
-from handcue.video.clip import DEFAULT_FPS, Clip, Excerpt, Mirrored, clip_name
+from handcue.video.clip import DEFAULT_FPS, Clip, Excerpt, Mirrored, Rotated, clip_name
 from handcue.video.content import fingerprint
-from handcue.video.frame import ArrayFrame, Frame, as_frame, mirrored, resize
+from handcue.video.frame import ArrayFrame, Frame, as_frame, resize
+from handcue.video.views import Zone, mirrored
 from handcue.video.reader import read_frames
 from handcue.video.writer import write_video
 
@@ -13,6 +14,8 @@ __all__ = [
     "Excerpt",
     "Frame",
     "Mirrored",
+    "Rotated",
+    "Zone",
     "as_frame",
     "clip_name",
     "fingerprint",

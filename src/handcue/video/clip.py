@@ -1,13 +1,16 @@
 """What counts as a clip, and what it is called."""
 
+import math
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from handcue.arrays import Array
 from handcue.errors import ClipError
+from handcue.hands.recording import Landmarks
 from handcue.redaction import looks_like_url, without_secrets
+from handcue.video.views import check_rotation
 
 DEFAULT_FPS = 30.0
 
@@ -32,18 +35,49 @@ class Mirrored:
     clip: "Clip"
 
 
-# A video file, a folder of frames, a part of either, or RGB frames as (time, height, width, 3).
-Clip = str | os.PathLike[str] | Excerpt | Mirrored | Array | Sequence[Array]
+@dataclass(frozen=True)
+class Rotated:
+    """A clip turned clockwise by 90, 180 or 270 degrees, from a camera that is mounted that way."""
+
+    clip: "Clip"
+    degrees: int
+
+    def __post_init__(self) -> None:
+        check_rotation(self.degrees)
+
+
+# The path of a video, a photo, a folder of frames or a landmark recording; a part or a view of one; RGB
+# frames as (time, height, width, 3); or a landmark recording's arrays.
+Clip = (
+    str | os.PathLike[str] | Excerpt | Mirrored | Rotated | Array | Sequence[Array] | Landmarks | Mapping[str, Array]
+)
+
+
+def viewed(clip: Clip, rotate: int = 0, mirror: bool = False) -> Clip:
+    """The clip turned, and then flipped."""
+    clip = Rotated(clip, rotate) if rotate else clip
+    return Mirrored(clip) if mirror else clip
+
+
+def with_context(clip: Clip, seconds: float) -> tuple[Clip, float, float]:
+    """An excerpt with what lies around it, and where the excerpt starts and ends in that."""
+    if isinstance(clip, Mirrored | Rotated):
+        inner, start, end = with_context(clip.clip, seconds)
+        return replace(clip, clip=inner), start, end
+    if not isinstance(clip, Excerpt):
+        return clip, 0.0, math.inf
+    first = max(clip.start - seconds, 0)
+    return Excerpt(clip.path, first, clip.end + seconds), clip.start - first, clip.end - first
 
 
 def clip_name(clip: Clip) -> str:
     """What messages call a clip."""
-    if isinstance(clip, Mirrored):
+    if isinstance(clip, Mirrored | Rotated):
         return clip_name(clip.clip)
     if isinstance(clip, Excerpt):
         return f"{os.fspath(clip.path)} [{clip.start:.9g}-{clip.end:.9g} s]"
     if not isinstance(clip, str | os.PathLike):
-        return "array of frames"
+        return "arrays of landmarks" if isinstance(clip, Landmarks | Mapping) else "array of frames"
     return without_secrets(os.fspath(clip))
 
 

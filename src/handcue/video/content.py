@@ -2,21 +2,27 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from handcue.errors import ClipError
-from handcue.video.clip import Clip, Excerpt, Mirrored, clip_name, is_folder, unreadable
+from handcue.video.clip import Clip, Excerpt, Mirrored, Rotated, clip_name, is_folder, unreadable
 from handcue.video.folders import frame_files
+from handcue.video.landmarks import landmarks_of
+from handcue.hands.recording import Landmarks
 
 
 def fingerprint(clip: Clip) -> str:
     """Hex digits that change whenever the content does. Any numeric array will do, not only frames."""
     if isinstance(clip, Mirrored):
         return hashlib.sha256(f"{fingerprint(clip.clip)} mirrored".encode()).hexdigest()
+    if isinstance(clip, Rotated):
+        return hashlib.sha256(f"{fingerprint(clip.clip)} rotated {clip.degrees}".encode()).hexdigest()
+    if isinstance(clip, Landmarks | Mapping) and (landmarks := landmarks_of(clip)):
+        return _hash_arrays([landmarks.time, landmarks.points, landmarks.size])
     if not isinstance(clip, Excerpt | str | os.PathLike):
         return _hash_arrays(clip)
     path = clip.path if isinstance(clip, Excerpt) else clip

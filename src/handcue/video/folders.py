@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from handcue.errors import ClipError
+from handcue.hands import recording
 from handcue.video.clip import unreadable
 
 PICTURE_SUFFIXES = frozenset([".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"])
@@ -31,6 +32,10 @@ def entries(folder: str | os.PathLike[str]) -> list[Path]:
 
 def is_picture(path: Path) -> bool:
     return path.suffix.lower() in PICTURE_SUFFIXES
+
+
+def is_clip_file(path: Path) -> bool:
+    return path.suffix.lower() in VIDEO_SUFFIXES | PICTURE_SUFFIXES | {recording.SUFFIX}
 
 
 def frame_files(folder: str | os.PathLike[str]) -> list[Path]:

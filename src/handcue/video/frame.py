@@ -99,23 +99,6 @@ def as_frame(pixels: Any, index: int, time: float) -> Frame:
     return ArrayFrame(index, time, picture.copy())
 
 
-class _MirroredFrame(Frame):
-    def __init__(self, frame: Frame) -> None:
-        super().__init__(frame.index, frame.time, frame.width, frame.height)
-        self._frame = frame
-
-    def _rgb(self, size: Size) -> Array:
-        return cv2.flip(self._frame._rgb(size), 1)
-
-    def _grey(self, size: Size) -> Array:
-        return cv2.flip(self._frame._grey(size), 1)
-
-
-def mirrored(frame: Frame) -> Frame:
-    """The frame with left and right swapped."""
-    return _MirroredFrame(frame)
-
-
 class _FittedFrame(Frame):
     def __init__(self, frame: Frame, size: Size) -> None:
         super().__init__(frame.index, frame.time, *size)

@@ -11,6 +11,7 @@ from handcue.errors import ClipError, HandcueError
 MAX_SIDE = 8192
 MAX_PIXELS = MAX_SIDE * MAX_SIDE
 MAX_SECONDS = 24 * 3600
+ROUNDING = 1e-3  # seconds; Matroska and people round times to milliseconds
 MAX_EXAMPLE_SECONDS = 3600
 
 _is_example = ContextVar("is_example", default=False)

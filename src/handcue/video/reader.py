@@ -1,18 +1,22 @@
-"""One reader for video files, frame folders, excerpts and arrays."""
+"""One reader for video files, photos, frame folders, excerpts and arrays."""
 
 import math
 import os
 from collections.abc import Generator, Iterable, Iterator
+from copy import copy
+from pathlib import Path
 
 import numpy as np
 
 from handcue.errors import ClipError
-from handcue.video.clip import DEFAULT_FPS, Clip, Excerpt, Mirrored, clip_name, is_folder
-from handcue.video.folders import frame_files
-from handcue.video.frame import ArrayFrame, Frame, as_frame, fitted, mirrored
-from handcue.video.limits import check_fps, check_length
+from handcue.video.clip import DEFAULT_FPS, Clip, Excerpt, Mirrored, Rotated, clip_name, is_folder
+from handcue.video.folders import frame_files, is_picture
+from handcue.video.frame import ArrayFrame, Frame, as_frame, fitted
+from handcue.video.views import mirrored, rotated
+from handcue.video.landmarks import is_landmarks
+from handcue.video.limits import ROUNDING, check_fps, check_length
 
-_ROUNDING = 1e-3  # seconds; Matroska and people round times to milliseconds
+_PHOTO_SECONDS, _PHOTO_FPS = 2, 10  # a photo is a pose that is held this long
 
 
 def read_frames(clip: Clip, fps: float = DEFAULT_FPS) -> Generator[Frame, None, None]:
@@ -23,10 +27,14 @@ def read_frames(clip: Clip, fps: float = DEFAULT_FPS) -> Generator[Frame, None, 
     """
     check_fps(fps)
     name = clip_name(clip)
+    if is_landmarks(clip):
+        raise ClipError(f"{name}: this needs pixels, and landmarks hold none; only the method auto reads them")
     if isinstance(clip, Excerpt):
         frames = _excerpt(clip, fps)
     elif isinstance(clip, Mirrored):
         frames = map(mirrored, read_frames(clip.clip, fps))
+    elif isinstance(clip, Rotated):
+        frames = (rotated(frame, clip.degrees) for frame in read_frames(clip.clip, fps))
     elif isinstance(clip, str | os.PathLike):
         frames = _on_disk(os.fspath(clip), fps)
     else:
@@ -49,6 +57,14 @@ def _on_disk(name: str, fps: float, start: float = 0.0, end: float = math.inf) -
         check_length(name, min(end, len(files) / fps) - start)
         for index in range(int(min(start * fps, len(files))), len(files)):
             yield ArrayFrame(index, index / fps, read_picture(files[index]))
+    elif is_picture(Path(name)):
+        from handcue.video.pictures import read_picture
+
+        photo = ArrayFrame(0, 0.0, read_picture(Path(name)))
+        for index in range(_PHOTO_SECONDS * _PHOTO_FPS):
+            frame = copy(photo)  # the copies share its scaled pictures
+            frame.index, frame.time = index, index / _PHOTO_FPS
+            yield frame
     else:
         from handcue.video.container import decode_file
 
@@ -58,9 +74,9 @@ def _on_disk(name: str, fps: float, start: float = 0.0, end: float = math.inf) -
 def _excerpt(excerpt: Excerpt, fps: float) -> Iterator[Frame]:
     count, origin = 0, 0.0
     for frame in _on_disk(os.fspath(excerpt.path), fps, excerpt.start, excerpt.end):
-        if frame.time >= excerpt.end - _ROUNDING:
+        if frame.time >= excerpt.end - ROUNDING:
             return
-        if frame.time >= excerpt.start - _ROUNDING:
+        if frame.time >= excerpt.start - ROUNDING:
             origin = origin if count else frame.time
             frame.index, frame.time = count, frame.time - origin
             count += 1
@@ -72,6 +88,8 @@ def _excerpt(excerpt: Excerpt, fps: float) -> Iterator[Frame]:
 def _in_memory(clip: Clip, fps: float) -> Iterator[Frame]:
     name = clip_name(clip)
     if isinstance(clip, np.ndarray) and clip.dtype != object:
+        if clip.dtype.kind == "f" and clip.shape[-2:] == (21, 3):
+            raise ClipError("landmarks need their times and picture size: use handcue.Landmarks(time, points, size)")
         if clip.ndim not in (3, 4) or (clip.ndim == 3 and clip.shape[2] <= 4):
             raise ClipError(f"{name}: expected shape (time, height, width, 3), got {clip.shape}")
         check_length(name, len(clip) / fps)

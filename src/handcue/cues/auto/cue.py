@@ -4,34 +4,36 @@ from abc import abstractmethod
 
 import numpy as np
 
-from handcue.arrays import Array, Arrays
+from handcue.arrays import Array
 from handcue.cues.auto.timeline import Timeline
-from handcue.cues.auto.windows import Windows
-from handcue.cues.cue import Cue, Observation
+from handcue.cues.cue import Cue
 
 
-class WindowCue(Cue):
+class TimelineCue(Cue):
     spread: float
 
     @abstractmethod
-    def measure(self, windows: Windows) -> Array:
-        """(W, ...) numbers for each window."""
+    def values(self, timeline: Timeline) -> Array:
+        """Numbers of a fixed shape."""
 
-    def shows_in(self, windows: Windows) -> Array:
-        return np.ones(len(windows), bool)
+    def shows_in(self, timeline: Timeline) -> bool:
+        return True
 
-    def describe_windows(self, windows: Windows) -> Array:
-        """(W, d), with a row of NaN for each window that does not show this cue."""
-        vectors = self.measure(windows).reshape(len(windows), -1).astype(np.float32)
-        vectors[~self.shows_in(windows)] = np.nan
-        return vectors
-
-    def describe(self, observation: Observation, learnt: Arrays) -> Array:
-        return self.describe_windows(Windows(Timeline(observation)))[0]
+    def measure(self, seen: Timeline) -> Array | None:
+        return self.values(seen).ravel().astype(np.float32) if self.shows_in(seen) else None
 
 
-class HandCue(WindowCue):
+class HandCue(TimelineCue):
     """A cue that needs landmarks."""
 
-    def shows_in(self, windows: Windows) -> Array:
-        return windows.has_hand
+    def shows_in(self, timeline: Timeline) -> bool:
+        return timeline.has_hand
+
+
+class SceneCue(TimelineCue):
+    """A cue that needs pixels."""
+
+    def shows_in(self, timeline: Timeline) -> bool:
+        return len(timeline.scene.look_times) > 0
+
+

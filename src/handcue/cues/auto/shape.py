@@ -3,9 +3,10 @@
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.cues.auto import fingers
 from handcue.cues.auto.cue import HandCue
-from handcue.cues.auto.windows import Windows, average, phases
+from handcue.cues.auto.timeline import Timeline
+from handcue.cues.auto.weights import average, phases
+from handcue.hands.shape import AIM, FACING, FORM, RAISED
 
 
 class Fingers(HandCue):
@@ -14,10 +15,8 @@ class Fingers(HandCue):
     name = "fingers"
     spread = 0.3
 
-    def measure(self, windows: Windows) -> Array:
-        timeline = windows.timeline
-        both = (timeline.shapes * timeline.present[..., None]).sum(axis=0)
-        return average(windows.emphasis, both[:, fingers.RAISED.start : fingers.AIM.stop])
+    def values(self, timeline: Timeline) -> Array:
+        return average(timeline.emphasis, timeline.both_hands[:, RAISED.start : AIM.stop])
 
 
 class Pose(HandCue):
@@ -26,13 +25,10 @@ class Pose(HandCue):
     name = "pose"
     spread = 0.3
 
-    def measure(self, windows: Windows) -> Array:
-        timeline = windows.timeline
+    def values(self, timeline: Timeline) -> Array:
         count = timeline.present.sum(axis=0)[:, None]
-        mean = (timeline.shapes * timeline.present[..., None]).sum(axis=0) / np.maximum(count, 1)
-        return average(
-            windows.emphasis, np.hstack([mean[:, fingers.AIM.start : fingers.FORM.stop], count / 2])
-        )
+        mean = timeline.both_hands[:, AIM.start : FORM.stop] / np.maximum(count, 1)
+        return average(timeline.emphasis, np.hstack([mean, count / 2]))
 
 
 class PoseChange(HandCue):
@@ -41,9 +37,8 @@ class PoseChange(HandCue):
     name = "pose change"
     spread = 1.0
 
-    def measure(self, windows: Windows) -> Array:
-        form = windows.timeline.shapes[0, :, fingers.AIM.start : fingers.FORM.stop]
-        return average(phases(windows.with_hand, 6), form) / np.sqrt(6)
+    def values(self, timeline: Timeline) -> Array:
+        return average(phases(timeline.with_hand, 6), timeline.shapes[0, :, AIM.start : FORM.stop]) / np.sqrt(6)
 
 
 class Facing(HandCue):
@@ -52,6 +47,5 @@ class Facing(HandCue):
     name = "facing"
     spread = 3.0
 
-    def measure(self, windows: Windows) -> Array:
-        facing = windows.timeline.shapes[0, :, fingers.FACING]
-        return average(phases(windows.with_hand, 4), facing) / 2
+    def values(self, timeline: Timeline) -> Array:
+        return average(phases(timeline.with_hand, 4), timeline.shapes[0, :, FACING]) / 2

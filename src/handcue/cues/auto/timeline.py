@@ -1,125 +1,87 @@
-"""An observation laid out on an even clock, ready to be cut into windows."""
+"""The hands that make a gesture, laid out on an even clock."""
 
-import math
+from collections.abc import Sequence
 from functools import cached_property
 
-import cv2
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.cues.auto.fingers import COLUMNS, RAISED, describe_hands
 from handcue.cues.auto.strokes import steady
-from handcue.cues.cue import Observation
-from handcue.tracking.landmarks.geometry import INDEX_TIP, palm_centre
-from handcue.tracking.landmarks.roles import LEAD, PARTNER, assign_roles
+from handcue.cues.auto.weights import average
+from handcue.hands.geometry import INDEX_TIP, hand_size, palm_centre
+from handcue.hands.observation import Observation
+from handcue.hands.pairing import Performer
+from handcue.hands.paths import interpolate, nearest, smooth, steps
+from handcue.hands.shape import COLUMNS, RAISED, describe_hands
+from handcue.hands.track import HandTrack
 
+RATE = 20  # ticks a second
+_MOST_TICKS = 2400  # a longer clip gets a slower clock, so that memory does not follow its length
 _SLACK = 0.06  # hand sizes of tremor
 _USUAL_HAND = 0.12  # of the picture's longer side
-_STILL = 0.35  # hand sizes a second
-_FINGER_FLICKER = 0.25
-_RAISING_A_FINGER = 0.3  # counts as this many hand sizes of travel
-RATE = 20  # ticks a second
-_GAP = 0.25  # seconds between a hand's rows beyond which it was out of view
+_MARGIN = 0.125  # seconds before a track's first frame and after its last in which the hand counts as there
+_LEAST_HAND_SHARE = 0.3
 
 
 class Timeline:
-    """The gesturing hand and its partner at each of T ticks, and the scene's rows as they were logged."""
+    """The gesturing hand and its partner at each of T ticks, and the scene as it was observed."""
 
-    def __init__(self, observation: Observation) -> None:
-        start, end = observation["span"]
-        # Counted back from the end, so that the newest frame of a stream is always a tick.
-        self.times = end - np.arange(round((end - start) * RATE), -1, -1) / RATE
-        self.observation = observation
-        ticks = len(self.times)
+    def __init__(self, observation: Observation, performer: Performer) -> None:
+        ticks = min(round((observation.end - observation.start) * RATE) + 1, _MOST_TICKS)
+        self.times = np.linspace(observation.start, observation.end, ticks)
+        self.scene = observation.scene
         self.present = np.zeros((2, ticks), np.float32)  # lead, partner
         self.shapes = np.zeros((2, ticks, COLUMNS), np.float32)
-        self.palm = self.tip = np.zeros((ticks, 2))  # of the lead, in its own hand sizes
-        self.nearness = np.zeros(ticks)  # the log of its size
-        self.drift = self._follow_flow(observation)  # the path of the dominant motion, in usual hand sizes
-        if len(observation["hand.time"]) and len(observation["key.time"]):
-            self._place_hands(observation)
+        self._moves = np.zeros((ticks, 5))  # of the lead's palm and index tip, and the log of its size
+        for role, tracks in enumerate((performer.lead, performer.partner)):
+            self._place(role, tracks)
+        # These are in the lead's own hand sizes. They stand still while it is out of view.
+        self.palm, self.tip, self.nearness = np.split(np.cumsum(self._moves, axis=0), [2, 4], axis=1)
+        self.with_hand = self.present[0]
+        self.has_hand = bool(self.with_hand.mean() > _LEAST_HAND_SHARE)
 
-    def _follow_flow(self, observation: Observation) -> Array:
-        moved = np.zeros((len(self.times), 2))
-        np.add.at(moved, nearest(self.times, observation["flow.time"]), observation["flow.shift"])
-        return smooth(np.cumsum(moved, axis=0), 0.7) / _USUAL_HAND
+    def _place(self, role: int, tracks: Sequence[HandTrack]) -> None:
+        for track in tracks:
+            ticks = slice(*np.searchsorted(self.times, (track.start - _MARGIN, track.end + _MARGIN)))
+            if ticks.start == ticks.stop:
+                continue
+            points = interpolate(self.times[ticks], track.times, track.points)
+            self.present[role, ticks] = 1
+            self.shapes[role, ticks] = describe_hands(points)
+            if role == 0:
+                columns = [palm_centre(points)[:, :2], points[:, INDEX_TIP, :2], np.log(hand_size(points))]
+                placed = smooth(np.column_stack(columns).astype(float), 0.7)
+                size = np.exp(smooth(placed[:, 4:], 8))
+                palm, reach = steps(placed[:, :2]) / size, steps((placed[:, 2:4] - placed[:, :2]) / size)
+                self._moves[ticks] += np.hstack([palm, palm + reach, steps(placed[:, 4:])])
 
     @cached_property
     def course(self) -> Array:
         """(T, 2) the path of a point between palm and index tip, or of the dominant motion without a hand."""
-        seen = (self.present[0] > 0)[:, None]
-        moves = np.where(seen, steps(self.palm + self.tip) / 2, steps(self.drift))
+        flowed = np.zeros((len(self.times), 2))
+        np.add.at(flowed, nearest(self.times, self.scene.flow_times), self.scene.shifts)
+        drift = smooth(np.cumsum(flowed, axis=0), 0.7) / _USUAL_HAND
+        moves = np.where(self.with_hand[:, None], steps(self.palm + self.tip) / 2, steps(drift))
         return steady(np.cumsum(moves, axis=0), _SLACK)
 
     @cached_property
-    def fingers(self) -> Array:
-        """(T, 6) how raised each finger is, and how far the thumb points down; summed over both hands."""
-        return (self.shapes[..., : RAISED.stop + 1] * self.present[..., None]).sum(axis=0)
+    def both_hands(self) -> Array:
+        """(T, COLUMNS) the sum of the two hands' shapes."""
+        return self.shapes.sum(axis=0)
 
     @cached_property
-    def effort(self) -> Array:
-        """(T,) travel and change of shape, in hand sizes; zero where the hand is as good as still."""
-        reshaping = np.maximum(np.abs(steps(self.fingers[:, RAISED])) - _FINGER_FLICKER, 0).sum(axis=1)
-        amount = np.hypot(*steps(self.course).T) + _RAISING_A_FINGER * reshaping
-        return np.where(amount > _STILL / RATE, amount, 0)
+    def emphasis(self) -> Array:
+        """(T,) 0 to 1: how likely each tick is to show the shape that was meant, and not the hand at rest.
 
-    @cached_property
-    def flow(self) -> Array:
-        """(rows, cells and directions) the logged flow. Strong steps count more, but not in proportion."""
-        grids = self.observation["flow.grid"]
-        grids = np.square(grids.reshape(len(grids), math.prod(grids.shape[1:])), dtype=np.float32)
-        strength = np.sqrt(self.observation["flow.amount"], dtype=np.float32)
-        return grids * (strength / (grids.sum(axis=1) + 1e-9))[:, None]
-
-    def _place_hands(self, observation: Observation) -> None:
-        times, identities = observation["hand.time"], observation["hand.identity"]
-        roles = assign_roles(times, identities, observation["hand.points"], observation["hand.size"])
-        readings = describe_hands(*(observation[f"key.{name}"] for name in ("points", "metres", "rightness")))
-        for role in (LEAD, PARTNER):
-            rows = np.flatnonzero((roles == role) & ~observation["hand.lost"])
-            if not len(rows):
-                continue
-            key_times = observation["key.time"]
-            keys = np.flatnonzero(
-                identities[rows[nearest(times[rows], key_times)]] == observation["key.identity"]
-            )
-            if not len(keys):
-                continue
-            self.present[role] = np.abs(times[rows][nearest(times[rows], self.times)] - self.times) < _GAP / 2
-            self.shapes[role] = readings[keys[_latest(key_times[keys], self.times)]]
-            if role == LEAD:
-                self._trace(times[rows], observation["hand.points"][rows], observation["hand.size"][rows])
-
-    def _trace(self, times: Array, points: Array, sizes: Array) -> None:
-        points = points.astype(np.float32)
-        columns = np.column_stack(
-            [palm_centre(points), points[:, INDEX_TIP], np.log(sizes, dtype=np.float32)]
-        )
-        placed = smooth(np.column_stack([np.interp(self.times, times, column) for column in columns.T]), 0.7)
-        self.nearness = placed[:, 4]
-        size = np.exp(smooth(placed[:, 4:], 8))
-        self.palm = np.cumsum(steps(placed[:, :2]) / size, axis=0)
-        self.tip = self.palm + (placed[:, 2:4] - placed[:, :2]) / size
-
-
-def nearest(times: Array, wanted: Array) -> Array:
-    """The index in sorted `times` closest to each of `wanted`."""
-    return np.searchsorted((times[1:] + times[:-1]) / 2, wanted)
-
-
-def _latest(times: Array, wanted: Array) -> Array:
-    """A key frame comes soon after a change, so it speaks for the moment before it and until the next."""
-    takes_over = times[1:] - np.minimum(np.diff(times) / 2, 0.1)
-    return np.searchsorted(takes_over, wanted)
-
-
-def steps(values: Array) -> Array:
-    """The change from each row's predecessor; zero for the first."""
-    change = np.zeros_like(values)
-    change[1:] = values[1:] - values[:-1]
-    return change
-
-
-def smooth(values: Array, ticks: float) -> Array:
-    """A Gaussian blur down the rows of (T, d)."""
-    return cv2.GaussianBlur(values, (1, 0), sigmaX=0, sigmaY=ticks, borderType=cv2.BORDER_REPLICATE)
+        Resting fingers are curled or half curled, and are the same before a gesture and after it.
+        """
+        raised = self.both_hands[:, RAISED]
+        each_hand = self.shapes[..., 1 : RAISED.stop]  # a raised thumb is often read as half raised
+        undecided = (4 * each_hand * (1 - each_hand)).sum(axis=(0, 2))
+        count = np.cumsum(self.with_hand)
+        edges = self.with_hand * np.array([count <= 3, count > count[-1] - 3])
+        from_edges = np.abs(average(edges, raised)[:, None] - raised).sum(axis=-1).min(axis=0)
+        weights = np.exp(1.3 * raised.sum(axis=1) - 1.5 * undecided + 1.5 * from_edges) * self.with_hand
+        # Capped at the level held for a while, so that one misread frame cannot take over.
+        cap = np.sort(weights)[-1 - min(3, int(count[-1]) // 5)] + 1e-9
+        return np.minimum(weights / cap, 1)

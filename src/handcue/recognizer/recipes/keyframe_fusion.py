@@ -7,8 +7,7 @@ from typing import ClassVar
 import cv2
 import numpy as np
 
-from handcue.arrays import Array
-from handcue.cues.cue import Observation
+from handcue.arrays import Array, Arrays
 from handcue.cues.key_frame_cue import KeyFrameCue, change_map, grey_volume
 from handcue.errors import ClipError, HandcueError
 from handcue.keyframes import KeyFrames, find_key_frames
@@ -43,7 +42,7 @@ COST = 100.0  # the authors' C of 1 suits raw counts, and these vectors have len
 
 
 @dataclass(frozen=True)
-class KeyframeFusion(Recipe):
+class KeyframeFusion(Recipe[Arrays]):
     """The options of `--method keyframe-fusion`. Either cue may be "none", to use the other alone."""
 
     name: ClassVar[str] = "keyframe-fusion"
@@ -82,12 +81,12 @@ class KeyframeFusion(Recipe):
                 cues.append(getattr(module, classes[name])(self.key_frames, self.words))
         return cues
 
-    def observe(self, clip: Clip, fps: float) -> Observation:
+    def observe(self, clip: Clip, fps: float) -> Arrays:
         return self.observe_key_frames(
             find_key_frames(clip, self.key_frames, self.selector, self.kernel, fps)
         )
 
-    def observe_key_frames(self, found: KeyFrames) -> Observation:
+    def observe_key_frames(self, found: KeyFrames) -> Arrays:
         if len(found.indices) > MOST_FRAMES:
             raise ClipError(f"{clip_name(found.clip)}: too long to describe all frames (over {MOST_FRAMES})")
         frames = stack_frames([frame.rgb(LONGEST_SIDE) for frame in found.frames()], self.key_frames)
@@ -108,7 +107,7 @@ class KeyframeFusion(Recipe):
         weights *= np.maximum(np.array(accuracies) - 100 / len(np.unique(labels)), 1)
         return Fusion(weights / np.linalg.norm(weights), None, COST)
 
-    def is_blank(self, observation: Observation) -> bool:
+    def is_blank(self, observation: Arrays) -> bool:
         return not observation["moves"].any()
 
 

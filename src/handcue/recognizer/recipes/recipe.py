@@ -3,16 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import ClassVar
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from handcue.arrays import Array, Arrays
-from handcue.cues.cue import Cue, Observation
+from handcue.cues.cue import Cue
 from handcue.learning.fusion import Fusion
 from handcue.video import Clip
 
+Seen = TypeVar("Seen")  # a method's observation: what one pass over a clip keeps of it, and never a picture
+
 
 @dataclass(frozen=True)
-class Recipe(ABC):
+class Recipe(ABC, Generic[Seen]):
     """A method. Its dataclass fields are its options, each a JSON value with a default."""
 
     name: ClassVar[str]
@@ -30,15 +32,22 @@ class Recipe(ABC):
         return f"{self.name} {options} {self.observer_version}"
 
     @abstractmethod
-    def observe(self, clip: Clip, fps: float) -> Observation:
+    def observe(self, clip: Clip, fps: float) -> Seen:
         """All the work on pixels. Nothing here is learnt, so the result can be cached."""
+
+    def to_arrays(self, observation: Seen) -> Arrays:
+        """For the cache and the model file. A method whose observation is not plain arrays says how."""
+        return cast(Arrays, observation)
+
+    def from_arrays(self, arrays: Arrays) -> Seen:
+        return cast(Seen, arrays)
 
     @abstractmethod
     def cues(self) -> Sequence[Cue]: ...
 
-    def describe(self, observation: Observation, learnt: Sequence[Arrays]) -> list[Array | None]:
-        """One vector for each cue."""
-        return [cue.describe(observation, own) for cue, own in zip(self.cues(), learnt, strict=True)]
+    def measure(self, observation: Seen) -> list[Any]:
+        """Each cue's measurement."""
+        return [cue.measure(observation) for cue in self.cues()]
 
     @abstractmethod
     def weigh(self, distances: Array, labels: Array) -> Fusion:
@@ -49,9 +58,9 @@ class Recipe(ABC):
         """
 
     @abstractmethod
-    def is_blank(self, observation: Observation) -> bool:
+    def is_blank(self, observation: Seen) -> bool:
         """Whether nothing happens in the clip, which is then always rejected."""
 
-    def doubt(self, observation: Observation) -> str | None:
+    def doubt(self, observation: Seen) -> str | None:
         """Why this would make a poor example, in words for the user."""
         return "nothing moves in it" if self.is_blank(observation) else None

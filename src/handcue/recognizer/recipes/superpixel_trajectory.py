@@ -6,8 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from handcue.arrays import Array
-from handcue.cues.cue import Observation
+from handcue.arrays import Array, Arrays
 from handcue.cues.trajectory import NORMALISATIONS, Trajectory, extent
 from handcue.errors import ClipError, HandcueError
 from handcue.learning.fusion import Fusion, typical_distances
@@ -24,7 +23,7 @@ LEAST_TRAVEL = 0.25  # hand sizes; a shorter path is a hand at rest
 
 
 @dataclass(frozen=True)
-class SuperpixelTrajectory(Recipe):
+class SuperpixelTrajectory(Recipe[Arrays]):
     """The options of `--method superpixel-trajectory`. `normalisation` is "stroke" or "frame".
 
     A clip may also be the (n, 2) points of another tracker, in order, with NaN where it had none.
@@ -41,7 +40,7 @@ class SuperpixelTrajectory(Recipe):
             choices = ", ".join(NORMALISATIONS)
             raise HandcueError(f"unknown normalisation {self.normalisation!r}: choose from {choices}")
 
-    def observe(self, clip: Clip, fps: float) -> Observation:
+    def observe(self, clip: Clip, fps: float) -> Arrays:
         if _is_points(clip):
             return _observe_points(clip)
         from handcue.tracking.superpixel import track_superpixels
@@ -56,14 +55,14 @@ class SuperpixelTrajectory(Recipe):
         grid = [Fusion(np.ones(1), gamma / typical, cost) for cost, gamma in product(COSTS, GAMMAS)]
         return max(grid, key=lambda each: cross_validate(each.kernel(distances), labels, each.cost, FOLDS))
 
-    def is_blank(self, observation: Observation) -> bool:
+    def is_blank(self, observation: Arrays) -> bool:
         return extent(observation["path"]) <= LEAST_TRAVEL * observation["hand_size"].item()
 
-    def doubt(self, observation: Observation) -> str | None:
+    def doubt(self, observation: Arrays) -> str | None:
         return "no hand travels in it" if self.is_blank(observation) else None
 
 
-def observe_track(track: Track) -> Observation:
+def observe_track(track: Track) -> Arrays:
     """The path of any tracker's gesturing hand."""
     seen = ~np.isnan(track.centres[:, 0])
     return _observation(track.centres[seen], track.size, track.boxes[seen, 0, 2:].mean() if seen.any() else 0)
@@ -80,7 +79,7 @@ def _is_row(item: Any) -> bool:
     return isinstance(item, list | tuple | np.ndarray) and all(np.isscalar(value) for value in item)
 
 
-def _observe_points(clip: Any) -> Observation:
+def _observe_points(clip: Any) -> Arrays:
     try:
         points = np.asarray(clip, float)
     except ValueError:
@@ -90,7 +89,7 @@ def _observe_points(clip: Any) -> Observation:
     return _observation(points[np.isfinite(points).all(1)], (1, 1), 0)
 
 
-def _observation(path: Array, frame_size: tuple[int, int], hand_size: float) -> Observation:
+def _observation(path: Array, frame_size: tuple[int, int], hand_size: float) -> Arrays:
     return {
         "path": path,
         "frame_size": np.array(frame_size, float),

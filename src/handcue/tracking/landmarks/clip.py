@@ -1,46 +1,45 @@
 """The landmark tracker over a whole clip."""
 
-from bisect import bisect_left
+from collections.abc import Sequence
 
 import numpy as np
 
-from handcue.tracking.landmarks.log import HandLog
-from handcue.tracking.landmarks.roles import assign_roles
+from handcue.arrays import Array
+from handcue.hands.log import TrackLog
+from handcue.hands.pairing import find_performer, prominence
+from handcue.hands.track import HandTrack
 from handcue.tracking.landmarks.tracker import LandmarkTracker
 from handcue.tracking.track import Track
 from handcue.video import DEFAULT_FPS, Clip, read_frames
+from handcue.video.landmarks import landmarks_of
 
 
 def track_landmarks(clip: Clip, fps: float = DEFAULT_FPS) -> Track:
-    """Up to two hands. A frame's state is `key` if the networks read it, else `flow` or `absent`."""
-    tracker, log = LandmarkTracker(), HandLog()
-    times, scales = [], []
+    """Up to four hands. A frame's state is `key` if the networks read it, else `flow` or `absent`."""
+    if (given := landmarks_of(clip)) is not None:
+        return _by_frame(given.time, given.tracks(), tuple(given.size.tolist()))
+    tracker, times = LandmarkTracker(log := TrackLog()), []
     for frame in read_frames(clip, fps):
-        log.add(frame.time, tracker.push(frame))
+        tracker.push(frame)
         times.append(frame.time)
-        scales.append(max(frame.width, frame.height))
+    return _by_frame(np.array(times), log.tracks(), (frame.width, frame.height))
 
-    hands, keys = log.hands.between(), log.keys.between()
-    roles = assign_roles(hands["time"], hands["identity"], hands["points"], hands["size"])
-    landmarks = np.full((len(times), 2, 21, 2), np.nan, np.float32)
-    states, confidence = ["absent"] * len(times), np.zeros(len(times))
-    read = {
-        (time, hand): score
-        for time, hand, score in zip(keys["time"], keys["identity"], keys["presence"], strict=True)
-    }
-    last_presence = {}
-    for row in np.lexsort((roles, hands["time"])):
-        time, hand = hands["time"][row], hands["identity"][row]
-        index = bisect_left(times, time)
-        place = int(states[index] != "absent")
-        landmarks[index, place] = hands["points"][row].astype(np.float32) * scales[index]
-        if (time, hand) in read:
-            last_presence[hand] = read[time, hand]
-        if place == 0:
-            states[index] = "key" if (time, hand) in read else "flow"
-            confidence[index] = last_presence[hand]
 
-    size = (frame.width, frame.height)
+def _by_frame(times: Array, hands: Sequence[HandTrack], size: tuple[int, int]) -> Track:
+    leading = {hand.identity for hand in find_performer(hands).lead}
+    rows = [np.searchsorted(times, hand.times) for hand in hands]
+    most = max(2, np.bincount(np.concatenate([[0], *rows])).max())
+    landmarks = np.full((len(times), most, 21, 2), np.nan, np.float32)
+    identities = np.full((len(times), most), -1)
+    states, confidence = np.full(len(times), "absent"), np.zeros(len(times))
+    in_order = sorted(zip(hands, rows, strict=True), key=lambda p: (p[0].identity not in leading, -prominence(p[0])))
+    for hand, frames in in_order:
+        slots = (identities[frames] >= 0).sum(axis=1)
+        landmarks[frames, slots], identities[frames, slots] = hand.points[..., :2] * max(size), hand.identity
+        is_key, first = hand.presence > 0, slots == 0
+        last_key = np.maximum.accumulate(is_key * np.arange(len(frames)))
+        states[frames[first]] = np.where(is_key, "key", "flow")[first]
+        confidence[frames[first]] = hand.presence[last_key][first]
     low, high = np.clip(landmarks.min(axis=2), 0, size), np.clip(landmarks.max(axis=2), 0, size)
     boxes = np.concatenate([low, high - low], axis=-1)
-    return Track(size, np.array(times), boxes, tuple(states), confidence, landmarks)
+    return Track(size, times, boxes, tuple(states.tolist()), confidence, landmarks, identities, tuple(hands))

@@ -6,7 +6,8 @@ from functools import cache
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.tracking.landmarks.geometry import Crop
+from handcue.tracking.landmarks.conditioning import conditioned
+from handcue.tracking.landmarks.crop import Crop, resolution_for
 from handcue.tracking.landmarks.networks import LANDMARK_SIDE, landmark_network, palm_network
 from handcue.video import Frame
 from handcue.video.frame import resize
@@ -19,7 +20,6 @@ class Palm:
     centre: Array
     size: float
     crop: Crop
-    guessed: bool = False  # not detected, so the landmark network must be surer of it
 
 
 @dataclass(frozen=True)
@@ -27,17 +27,13 @@ class Reading:
     """What the landmark network saw, turned back to the picture's axes."""
 
     points: Array  # (21, 3) in fractions of the picture's longer side
-    metres: Array  # (21, 3) about the hand's own centre
     presence: float
-    rightness: float  # 0 for a left hand, 1 for a right one
 
 
 def find_palms(frame: Frame, region: Array, pixels: int) -> list[Palm]:
     """Palms in `region` (left, top, right, bottom), best first, looking at it `pixels` across."""
     extent = region[2:] - region[:2]
-    picture = frame.rgb(
-        320 if pixels <= 320 * extent.max() else 640 if pixels <= 640 * extent.max() else 1280
-    )
+    picture = frame.rgb(resolution_for(extent.max(), pixels))
     scale = max(picture.shape[:2])
     left, top = (region[:2] * scale).astype(int)
     right, bottom = np.ceil(region[2:] * scale).astype(int)
@@ -47,7 +43,7 @@ def find_palms(frame: Frame, region: Array, pixels: int) -> list[Palm]:
     size = (-(-width // 32) * 32, -(-height // 32) * 32)
     margin_x, margin_y = (size[0] - width) // 2, (size[1] - height) // 2
     padded = np.zeros((size[1], size[0], 3), np.uint8)
-    padded[margin_y : margin_y + height, margin_x : margin_x + width] = resize(part, (width, height))
+    padded[margin_y : margin_y + height, margin_x : margin_x + width] = conditioned(resize(part, (width, height)))
 
     offsets, logits = palm_network(size)(padded)
     found = np.flatnonzero(logits[:, 0] > _PALM_LOGIT)
@@ -70,12 +66,12 @@ def find_palms(frame: Frame, region: Array, pixels: int) -> list[Palm]:
 
 
 def read_hand(frame: Frame, crop: Crop) -> Reading:
-    pixels, presence, rightness, metres = landmark_network()(crop.cut(frame, LANDMARK_SIDE))
+    pixels, presence, *_ = landmark_network()(conditioned(crop.cut(frame, LANDMARK_SIDE)))
     turn = np.eye(3)
     turn[:2, :2] = crop.axes.T
     points = (pixels.reshape(21, 3) / LANDMARK_SIDE - (0.5, 0.5, 0)) * crop.side @ turn
     points[:, :2] += crop.centre
-    return Reading(points, metres.reshape(21, 3) @ turn, float(presence[0]), float(rightness[0]))
+    return Reading(points, float(presence[0]))
 
 
 @cache

@@ -4,8 +4,15 @@ import cv2
 import numpy as np
 
 from handcue.arrays import Array
+from handcue.hands.geometry import TIPS, hand_size, palm_centre
+from handcue.hands.identity import Course, Sighting
+from handcue.tracking.change import changed_share
+from handcue.tracking.landmarks.crop import Crop, resolution_for
 from handcue.tracking.landmarks.detection import Reading
-from handcue.tracking.landmarks.geometry import TIPS, Crop, hand_size, palm_centre
+from handcue.video import Frame
+
+# The landmark network gives a face a presence of up to about 0.8, and nearly every hand more at times.
+PRESENT, _STILL_PRESENT, _SURELY_PRESENT = 0.5, 0.72, 0.85
 
 # The patch shows the hand at one scale, so flow costs the same for a near hand and a far one.
 _PATCH = 80
@@ -20,47 +27,48 @@ _FLOW = {
     "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03),
 }
 _RESHAPED = 0.2  # hand sizes that a fingertip moves on its own
-_NOISE = 6  # grey levels that a thumbnail's pixel may flicker by
 
 
 class Hand:
     """A tracked hand. Lengths are fractions of the picture's longer side."""
 
-    def __init__(self, identity: int, reading: Reading, grey: Array, time: float) -> None:
+    def __init__(self, identity: int, reading: Reading, frame: Frame) -> None:
         self.identity = identity
         self.velocity = np.zeros(2)  # a second
         self.size = float(hand_size(reading.points))
-        self._moved_at = time
-        # When the key frame before the last was, and how far flow had drifted by the last.
-        self.correction: tuple[float, Array] | None = None
+        self.course = Course(frame.time, *sighting_of(reading))  # as of when no other hand was near
+        self.sure = False  # whether the networks have ever been sure that this is a hand
+        self.doubts = 0  # readings since they last were
         self.reshaping = False  # whether the last key frame caught the fingers on their way
-        self._place(reading, grey, time)
-
-    @property
-    def centre(self) -> Array:
-        return palm_centre(self.points)
+        self.active_at = self._moved_at = frame.time
+        self._place(reading, frame)
 
     @property
     def crop(self) -> Crop:
         return Crop.around_landmarks(self.points)
 
-    def accept(self, reading: Reading, grey: Array, time: float) -> None:
-        """Make this frame a key frame."""
-        missed = reading.points[:, :2] - self.points
-        self.correction = (self.seen_at, missed)
-        self.reshaping = bool(np.hypot(*(missed[TIPS] - palm_centre(missed)).T).max() > _RESHAPED * self.size)
-        self._place(reading, grey, time)
+    def accept(self, reading: Reading, frame: Frame) -> Array:
+        """Make this frame a key frame. Returns what flow missed since the last, (21, 3)."""
+        missed = reading.points - self.points
+        own = (missed[TIPS] - palm_centre(missed))[:, :2]
+        self.reshaping = bool(np.hypot(*own.T).max() > _RESHAPED * self.size)
+        if self.reshaping or self.travel > 0.3:
+            self.active_at = frame.time
+        self._place(reading, frame)
+        return missed
 
-    def _place(self, reading: Reading, grey: Array, time: float) -> None:
-        self.reading = reading
-        self.points = reading.points[:, :2].copy()
-        self.size = max(0.01, (self.size + float(hand_size(reading.points))) / 2)
-        self.seen_at = time
+    def _place(self, reading: Reading, frame: Frame) -> None:
+        self.points, self.presence = reading.points, reading.presence
+        self.sighting = sighting_of(reading)
+        self.size = max(0.005, (self.size + self.sighting.size) / 2)
+        self.doubts = 0 if reading.presence > (_STILL_PRESENT if self.sure else _SURELY_PRESENT) else self.doubts + 1
+        self.sure = self.sure or not self.doubts
+        self.seen_at = frame.time
         self._focus = self.crop.centre
-        self._patch = self._cut(grey, self._focus)
+        self._patch = self._cut(frame)
         self._thumbnail = _thumbnail(self._patch)
-        self.lost = False
-        self.mark_checked(time)
+        self.lost = self.hidden = False  # by the networks; behind another hand
+        self.mark_checked(frame.time)
 
     def mark_checked(self, time: float) -> None:
         self.checked_at = time
@@ -68,15 +76,21 @@ class Hand:
         self.travel = 0.0  # hand sizes since then
         self._checked_thumbnail = self._thumbnail
 
-    def follow(self, grey: Array, time: float) -> None:
+    def coast(self, time: float) -> None:
+        """Go on as it was going, since flow would follow the hand in front."""
+        step = self.course.expected(time) - self.sighting.place
+        self._move(np.array([step.real, step.imag]))
+        self._moved_at = time
+
+    def follow(self, frame: Frame) -> None:
         """Move with the picture."""
-        elapsed, self._moved_at = time - self._moved_at, time
-        patch = self._cut(grey, self._focus)
-        if _difference(_thumbnail(patch), self._thumbnail) < 0.005:
+        elapsed, self._moved_at = frame.time - self._moved_at, frame.time
+        patch = self._cut(frame)
+        if changed_share(_thumbnail(patch), self._thumbnail) < 0.005:
             self.velocity = np.zeros(2)
             return
         per_pixel = self.size / _PALM_PIXELS
-        start = (self.points[_FLOW_POINTS].mean(axis=1) - self._focus) / per_pixel + (_PATCH - 1) / 2
+        start = (self.points[_FLOW_POINTS, :2].mean(axis=1) - self._focus) / per_pixel + (_PATCH - 1) / 2
         start = start.astype(np.float32)
         guess = start + (self.velocity * min(elapsed, 0.05) / per_pixel).astype(np.float32)
         end, found, _ = cv2.calcOpticalFlowPyrLK(  # type: ignore[call-overload]
@@ -85,31 +99,36 @@ class Hand:
         shifts = np.sort((end - start)[found[:, 0] == 1], axis=0)
         if len(shifts) >= 3:
             step = (shifts[len(shifts) // 2] + shifts[(len(shifts) - 1) // 2]) * (per_pixel / 2)
-            self.points = self.points + step
-            self._focus = self._focus + step
+            self._move(step)
             self.velocity = step / max(elapsed, 1e-3)
             self.travel += float(np.hypot(*step)) / self.size
-            patch = self._cut(grey, self._focus)
+            patch = self._cut(frame)
         else:
             self.travel += 1  # flow has lost it, so the networks should look soon
         self._patch = patch
         self._thumbnail = _thumbnail(patch)
-        self.change = _difference(self._thumbnail, self._checked_thumbnail)
+        self.change = changed_share(self._thumbnail, self._checked_thumbnail)
 
-    def _cut(self, grey: Array, focus: Array) -> Array:
+    def _move(self, step: Array) -> None:
+        self.points = self.points + np.append(step, 0)
+        self._focus = self._focus + step
+        self.sighting = self.sighting._replace(place=self.sighting.place + complex(*step))
+
+    def _cut(self, frame: Frame) -> Array:
+        grey = frame.grey(resolution_for(self.size, 0.6 * _PALM_PIXELS))
         scale = max(grey.shape)
         step = self.size * scale / _PALM_PIXELS
-        left, top = focus * scale - 0.5 - step * (_PATCH - 1) / 2
+        left, top = self._focus * scale - 0.5 - step * (_PATCH - 1) / 2
         warp = np.array([[step, 0, left], [0, step, top]])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(grey, warp, (_PATCH, _PATCH), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def sighting_of(reading: Reading) -> Sighting:
+    return Sighting.of_each(reading.points[None])[0]
 
 
 def _thumbnail(patch: Array) -> Array:
     """The middle of the patch, which the fingers can reach, small enough to average noise away."""
     margin = (_PATCH - 3 * _THUMBNAIL) // 2
     return cv2.resize(patch[margin:-margin, margin:-margin], (_THUMBNAIL,) * 2, interpolation=cv2.INTER_AREA)
-
-
-def _difference(first: Array, second: Array) -> float:
-    return np.count_nonzero(cv2.absdiff(first, second) > _NOISE) / first.size

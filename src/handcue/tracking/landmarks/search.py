@@ -1,4 +1,4 @@
-"""When and where to run the palm detector: only where the picture changed and no known hand explains it."""
+"""When and where to run the palm detector: where the picture changed and no known hand explains it."""
 
 from collections.abc import Sequence
 
@@ -6,79 +6,112 @@ import cv2
 import numpy as np
 
 from handcue.arrays import Array
+from handcue.tracking.landmarks.crop import Crop
 from handcue.tracking.landmarks.detection import Palm, find_palms
-from handcue.tracking.landmarks.geometry import Crop
 from handcue.tracking.landmarks.hand import Hand
 from handcue.video import Frame
-from handcue.video.frame import resize
 
-_MAP_SIDE = 80
 _CHANGED = 10  # grey levels
-_FEWEST_CELLS = 4
-_NEAR_PIXELS, _FAR_PIXELS = 128, 192
-_SMALLEST_REGION = 0.3
-_CLOSE_UP_EVERY = 6  # searches
+_FEWEST_CELLS = 2
+# A window's side as a fraction of the picture, and the pixels across which the detector sees it. It finds
+# palms from about a dozen pixels long.
+_WINDOWS = ((1.0, 128), (1.0, 192), (0.4, 128), (0.18, 128))
+_FEWEST_PIXELS = 190  # of the picture's own, in a window
+_MOST_LOOKS = 3  # in one frame
+_GUESSES, _GUESS_EVERY = 2, 4  # at first, and then once in so many searches
+_SMALLEST_GUESS = 0.3
 
 
 class PalmSearch:
+    """Looks through windows of several sizes in turn, each where the most has changed since it looked."""
+
     def __init__(self) -> None:
-        self._searched: Array | None = None  # the picture at the last search, small
+        self._searched = np.zeros(0, np.uint8)  # the picture at the last search, small
         self._searched_at = -np.inf
-        self._misses = 0
+        self._misses = self._guesses = 0
+        self._windows: list[tuple[float, int]] = []  # those that suit this picture
+        self._unseen: list[Array] = []  # for each, a map of the change that it has not looked at
+        self._turn = 0
+        self._hints: list[Array] = []
 
-    def hurry(self) -> None:
-        """A hand was just lost, and is probably still near."""
-        self._misses = 0
-        self._searched = None
+    def restart(self) -> None:
+        """The scene is new, and a hand may be anywhere in it and hold still."""
+        self._searched, self._hints = np.zeros(0, np.uint8), []
+        self._misses = self._guesses = 0
 
-    def search(self, frame: Frame, grey: Array, hands: Sequence[Hand]) -> list[Palm]:
-        """Palms that are not those of `hands`; none if it is not worth looking."""
-        if frame.time - self._searched_at < self._pause(hands):
+    def hurry(self, hand: Hand) -> None:
+        """This hand was just lost, and is probably still near."""
+        self._misses = self._guesses = self._turn = 0
+        self._hints = [np.append(hand.crop.centre, (7 * hand.size, 128))]
+        self._unseen[0] += 1
+
+    def search(self, frame: Frame, small: Array, hands: Sequence[Hand], step: float) -> list[Palm]:
+        """Palms that are not those of `hands`; none if it is not worth looking. `step` is between frames."""
+        elapsed, pause = frame.time - self._searched_at, self._pause(hands)
+        if elapsed < pause:
             return []
-        small = resize(grey, frame.size_within(_MAP_SIDE))
-        whole = np.array([0, 0, frame.width, frame.height]) / max(frame.width, frame.height)
-        changed = self._changed_region(small, hands, whole)
-        # The first two looks, near and far, need no change: the hand may be there already and hold still.
-        if changed is None and (hands or self._misses >= 2):
+        self._note_change(frame, small, hands)
+        # Few frames a second do not mean fewer looks a second.
+        for _ in range(int(min(step / pause, _MOST_LOOKS)) or 1):
+            if palms := self._look(frame, max(small.shape), hands):
+                return palms
+        return []
+
+    def _look(self, frame: Frame, scale: int, hands: Sequence[Hand]) -> list[Palm]:
+        whole = np.array([frame.width, frame.height]) / max(frame.width, frame.height)
+        window = self._hints.pop() if self._hints else self._next_window(scale)
+        if window is None:
             return []
-        self._searched, self._searched_at = small, frame.time
-        if self._misses % 2 == 0:
-            palms = find_palms(frame, whole, _NEAR_PIXELS)
-        else:
-            region = whole if changed is None else changed
-            wide = (region[2:] - region[:2]).max() > 0.5 and not any(hand.size > 0.12 for hand in hands)
-            palms = find_palms(frame, region, _FAR_PIXELS if wide else _NEAR_PIXELS)
-        if not palms and not hands and self._misses % _CLOSE_UP_EVERY == 0:
-            palms = [_close_up(whole)]
+        self._searched_at = frame.time
+        side = np.minimum(window[2], whole)
+        corner = np.clip(window[:2] - side / 2, 0, whole - side)
+        palms = find_palms(frame, np.concatenate([corner, corner + side]), int(window[3]))
+        if not palms and not hands and self._guesses < _GUESSES + self._misses // _GUESS_EVERY:
+            palms = [_guess(corner + side / 2, 1.3 * float(side.min()))] if window[2] > _SMALLEST_GUESS else []
+            self._guesses += len(palms)
         self._misses += 1
-        return [p for p in palms if all(np.hypot(*(p.centre - h.centre)) > 0.6 * h.size for h in hands)]
+        return [p for p in palms if all(abs(complex(*p.centre) - h.sighting.place) > 0.6 * h.size for h in hands)]
 
     def _pause(self, hands: Sequence[Hand]) -> float:
-        if hands:
-            return min(0.25 + 0.1 * self._misses, 0.6) * len(hands)
-        return min(0.06 + 0.02 * self._misses, 0.25)
+        return min(0.15 + 0.06 * self._misses, 0.5) if hands else min(0.03 + 0.02 * self._misses, 0.2)
 
-    def _changed_region(self, small: Array, hands: Sequence[Hand], whole: Array) -> Array | None:
-        if self._searched is None or self._searched.shape != small.shape:
-            return whole
-        difference = cv2.subtract(small, self._searched, dtype=cv2.CV_16S)
-        brightening = int(np.median(difference[::4, ::4]))
-        changed = (np.abs(difference - brightening) > _CHANGED).view(np.uint8)
+    def _note_change(self, frame: Frame, small: Array, hands: Sequence[Hand]) -> None:
         scale = max(small.shape)
+        if self._searched.shape != small.shape:
+            least = min(_FEWEST_PIXELS / max(frame.width, frame.height), 1)
+            self._windows = [(side, pixels) for side, pixels in _WINDOWS if side >= least]
+            # Everything is worth one look, though any change comes first.
+            self._unseen = [np.full(small.shape, 0.01, np.float32) for _ in self._windows]
+            self._searched, self._turn = small, 0
+            return
+        difference = cv2.subtract(small, self._searched, dtype=cv2.CV_16S)
+        brightening = int(np.median(difference[::8, ::8]))
+        changed = (np.abs(difference - brightening) > _CHANGED).view(np.uint8)
         for hand in hands:
             crop = hand.crop
             x, y = np.clip(crop.centre * scale, -scale, 2 * scale).astype(int).tolist()
             cv2.circle(changed, (x, y), int(0.33 * min(crop.side, 2) * scale), 0, -1)
-        if np.count_nonzero(changed) < _FEWEST_CELLS:
-            return None
-        x, y, width, height = np.array(cv2.boundingRect(changed)) / scale
-        room_for_a_twin = 4 * max((hand.size for hand in hands), default=0)
-        side = np.minimum(max(_SMALLEST_REGION, room_for_a_twin, 1.3 * width, 1.3 * height), whole[2:])
-        corner = np.clip(np.array([x + width / 2, y + height / 2]) - side / 2, 0, whole[2:] - side)
-        return np.concatenate([corner, corner + side])
+        if np.count_nonzero(changed) >= _FEWEST_CELLS:
+            self._searched = small
+            for unseen in self._unseen:
+                unseen += changed
+
+    def _next_window(self, scale: int) -> Array | None:
+        """x and y of its middle, its side and its pixels."""
+        for _ in self._windows:
+            (side, pixels), unseen = self._windows[self._turn], self._unseen[self._turn]
+            self._turn = (self._turn + 1) % len(self._windows)
+            if not unseen.any():
+                continue
+            # Only the middle of a window counts as seen, since its edge may cut a hand in two.
+            reach = scale if side == 1 else round(0.35 * side * scale)
+            near = cv2.blur(unseen, (reach, reach), borderType=cv2.BORDER_CONSTANT)
+            x, y = cv2.minMaxLoc(cv2.blur(near, (reach, reach), borderType=cv2.BORDER_CONSTANT))[3]
+            unseen[max(y - reach, 0) : y + reach + 1, max(x - reach, 0) : x + reach + 1] = 0
+            return np.array([(x + 0.5) / scale, (y + 0.5) / scale, side, pixels])
+        return None
 
 
-def _close_up(whole: Array) -> Palm:
-    """The detector misses a hand that fills the picture, which the landmark network can read directly."""
-    centre, side = whole[2:] / 2, 1.3 * float(whole[2:].min())
-    return Palm(centre, side / 3, Crop(centre, side, np.array([0.0, -1.0])), guessed=True)
+def _guess(centre: Array, side: float) -> Palm:
+    """The detector misses a hand that fills its window or is a silhouette; the landmark network may not."""
+    return Palm(centre, side / 3, Crop(centre, side, np.array([0.0, -1.0])))

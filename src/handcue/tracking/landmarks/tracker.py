@@ -1,98 +1,156 @@
-"""Up to two hands, a frame at a time: the networks on key frames and optical flow between them."""
+"""Up to four hands, a frame at a time: the networks on key frames and optical flow between them."""
+
+import math
+from itertools import combinations
 
 import numpy as np
 
 from handcue.arrays import Array
+from handcue.hands.identity import MEMORY, Sighting
+from handcue.hands.log import TrackLog
+from handcue.tracking.change import CutDetector
 from handcue.tracking.landmarks.detection import Palm, Reading, read_hand
-from handcue.tracking.landmarks.geometry import hand_size, palm_centre
-from handcue.tracking.landmarks.hand import Hand
+from handcue.tracking.landmarks.hand import PRESENT, Hand, sighting_of
 from handcue.tracking.landmarks.search import PalmSearch
-from handcue.video import Frame
+from handcue.video import Frame, resize
 
-FLOW_SIDE = 320
-_MOST_HANDS = 2
-_PRESENT, _SURELY_PRESENT = 0.5, 0.85
-_COAST = 0.8  # seconds for which flow alone may carry a hand that the networks have lost
+MOST_HANDS = 4
+_MAP_SIDE = 128
+_MOST_DOUBTS = 4  # unsure readings in a row, after which it never was a hand;
+_MOST_DOUBTS_OF_A_HAND = 10  # or no longer is one
+_CROWDED = 1.6  # hand sizes between two hands, within which flow may confuse them
+_IDLE = 1.0  # seconds
 
 
 class LandmarkTracker:
-    def __init__(self) -> None:
-        self.hands: list[Hand] = []
+    """Writes what it finds into `log`."""
+
+    def __init__(self, log: TrackLog) -> None:
+        self._log = log
+        self._hands: list[Hand] = []
         self._search = PalmSearch()
+        self._cuts = CutDetector()
         self._identities = 0
+        self._time, self._step = -math.inf, 0.0
+        self.cut = False  # whether the last frame began a new shot
 
-    def push(self, frame: Frame) -> list[Hand]:
-        """The hands in this frame. It is a key frame of those whose `seen_at` is its time."""
-        grey = frame.grey(FLOW_SIDE)
-        for hand in self.hands:
-            hand.follow(grey, frame.time)
+    @property
+    def hands(self) -> list[Hand]:
+        """Those that are in view."""
+        return [hand for hand in self._hands if hand.sure and not hand.lost]
+
+    def push(self, frame: Frame) -> None:
+        self._time, self._step = frame.time, frame.time - self._time
+        small = resize(frame.grey(320), frame.size_within(_MAP_SIDE))
+        self.cut = min(small.shape) >= 16 and self._cuts.is_cut(small)
+        if self.cut:
+            self._hands = []
+            self._search.restart()
+        for hand in self._hands:
+            if hand.hidden:
+                hand.coast(frame.time)
+            else:
+                hand.follow(frame)
             if _is_due(hand, frame.time):
-                self._check(hand, frame, grey)
-        self.hands = [hand for hand in self.hands if not hand.lost or frame.time - hand.checked_at < _COAST]
-        self._drop_twin()
-        held = [hand for hand in self.hands if not hand.lost]
-        for palm in self._search.search(frame, grey, held)[:_MOST_HANDS]:
-            self._take(palm, frame, grey)
-        return self.hands
+                self._check(hand, frame)
+        self._part_twins(frame)
+        self._hands = [hand for hand in self._hands if _lives_on(hand, frame.time)]
+        step = self._step if math.isfinite(self._step) else 0
+        for palm in self._search.search(frame, small, self._held(), step)[:MOST_HANDS]:
+            self._take(palm, frame)
+        for hand in self._hands:
+            if not hand.lost and not self._is_crowded(hand):
+                hand.course.update(frame.time, hand.sighting)
+            presence = hand.presence if hand.seen_at == frame.time else 0
+            self._log.add(hand.identity, frame.time, hand.points, presence, hand.sure and not hand.lost)
 
-    def _check(self, hand: Hand, frame: Frame, grey: Array) -> None:
-        reading = read_hand(frame, hand.crop)
-        if reading.presence > _PRESENT:
-            hand.accept(reading, grey, frame.time)
-        elif hand.lost and frame.time - hand.seen_at > _COAST:
-            self.hands = [other for other in self.hands if other is not hand]
+    def _held(self) -> list[Hand]:
+        return [hand for hand in self._hands if not hand.lost]
+
+    def _is_crowded(self, hand: Hand) -> bool:
+        """Its course is then left as it was, to tell the hands apart by; but not for long."""
+        near = (abs(hand.sighting.place - each.sighting.place) < _CROWDED * hand.size for each in self._hands)
+        return sum(near) > 1 and self._time - hand.course.time < MEMORY / 2
+
+    def _check(self, hand: Hand, frame: Frame) -> None:
+        others = [other for other in self._held() if other is not hand]
+        covered = hand.hidden and any(_same_hand(other, hand.points) for other in others)
+        reading = None if covered else read_hand(frame, hand.crop)
+        stolen = reading and hand.lost and any(_same_hand(other, reading.points) for other in others)
+        if reading and reading.presence > PRESENT and not stolen:
+            self._accept(hand, reading, frame)
         else:
-            if not hand.lost:
-                self._search.hurry()
-            hand.lost = True
-            hand.mark_checked(frame.time)
+            self._lose(hand, frame)
 
-    def _drop_twin(self) -> None:
-        """Two tracks can slide onto one hand; the older identity lives on."""
-        if len(self.hands) == _MOST_HANDS:
-            first, second = self.hands
-            if _same_hand(first, second.points):
-                self.hands = [second if first.lost and not second.lost else first]
+    def _accept(self, hand: Hand, reading: Reading, frame: Frame) -> None:
+        since = hand.seen_at
+        missed = hand.accept(reading, frame)
+        if since < frame.time:
+            self._log.correct(hand.identity, since, frame.time, missed)
 
-    def _take(self, palm: Palm, frame: Frame, grey: Array) -> None:
-        held = [hand for hand in self.hands if not hand.lost]
-        # With both places taken, only a clearly nearer hand displaces one.
-        if len(held) == _MOST_HANDS and palm.size < 1.4 * min(hand.size for hand in held):
+    def _lose(self, hand: Hand, frame: Frame) -> None:
+        if hand.sure and not hand.lost:
+            self._search.hurry(hand)
+        hand.lost = True
+        hand.mark_checked(frame.time)
+
+    def _part_twins(self, frame: Frame) -> None:
+        """Two tracks can slide onto one hand. It belongs to the one that was heading there."""
+        for pair in combinations(self._held(), 2):
+            if not any(hand.lost for hand in pair) and _same_hand(pair[0], pair[1].points):
+                behind = max(pair, key=lambda hand: (not hand.sure, self._mismatch(hand, hand.sighting)))
+                self._lose(behind, frame)
+                behind.hidden = True
+                behind.coast(frame.time)
+
+    def _mismatch(self, hand: Hand, seen: Sighting) -> float:
+        return hand.course.mismatch(self._time, seen, self._step)
+
+    def _take(self, palm: Palm, frame: Frame) -> None:
+        held = self._held()
+        spare = min(self._hands, key=lambda hand: (not hand.lost, hand.active_at), default=None)
+        if len(held) == MOST_HANDS and spare and frame.time - spare.active_at < _IDLE:
             return
         reading = read_hand(frame, palm.crop)
-        if reading.presence <= (_SURELY_PRESENT if palm.guessed else _PRESENT):
+        if reading.presence <= PRESENT:
             return
-        if any(_same_hand(hand, reading.points[:, :2]) for hand in held):
+        if any(_same_hand(hand, reading.points) for hand in held):
             return
-        returning = [hand for hand in self.hands if hand.lost and _could_be(hand, reading)]
-        if returning:
-            centre = palm_centre(reading.points[:, :2])
-            min(returning, key=lambda hand: np.hypot(*(hand.centre - centre))).accept(
-                reading, grey, frame.time
-            )
+        seen = sighting_of(reading)
+        # A lost hand may be where it was heading, or where flow has carried it since.
+        mismatches = {
+            hand: min(self._mismatch(hand, seen), _carried_off(hand, seen)) for hand in self._hands if hand.lost
+        }
+        if mismatches and math.isfinite(min(mismatches.values())):
+            self._accept(min(mismatches, key=mismatches.__getitem__), reading, frame)
             return
-        if len(self.hands) == _MOST_HANDS or len(self.hands) > len(held):
-            self.hands.remove(min(self.hands, key=lambda hand: (not hand.lost, hand.size)))
-        self.hands.append(Hand(self._identities, reading, grey, frame.time))
+        if len(self._hands) == MOST_HANDS and spare:
+            self._hands.remove(spare)
+        self._hands.append(Hand(self._identities, reading, frame))
         self._identities += 1
 
 
 def _is_due(hand: Hand, time: float) -> bool:
     """The key frame rule: the more a hand has changed, the sooner the networks look again."""
     age = time - hand.checked_at
-    if hand.lost:
-        return age >= 0.15
+    if hand.lost or not hand.sure:
+        return age >= (0.15 if hand.lost else 0.06)
     # The last of a finger's way changes few pixels, so fingers that were moving get a second look anyway.
     change = max(hand.change, 0.09 * hand.reshaping)
     news = min(change, 0.14) + 0.08 * hand.travel
     return age >= 0.06 and (news + 0.009) * age >= 0.019
 
 
+def _lives_on(hand: Hand, time: float) -> bool:
+    if not hand.sure:
+        return not hand.lost and hand.doubts < _MOST_DOUBTS
+    return hand.doubts < _MOST_DOUBTS_OF_A_HAND and (not hand.lost or time - hand.course.time < MEMORY)
+
+
 def _same_hand(hand: Hand, points: Array) -> bool:
-    return bool(np.linalg.norm(hand.points - points, axis=1).mean() < 0.45 * hand.size)
+    return bool(np.linalg.norm((hand.points - points)[:, :2], axis=1).mean() < 0.45 * hand.size)
 
 
-def _could_be(hand: Hand, reading: Reading) -> bool:
-    """Whether flow has brought a lost hand to about where this one is."""
-    distance = np.hypot(*(palm_centre(reading.points[:, :2]) - hand.centre)) / hand.size
-    return bool(0.55 < hand_size(reading.points) / hand.size < 1.8 and distance < 1.2)
+def _carried_off(hand: Hand, seen: Sighting) -> float:
+    distance = abs(seen.place - hand.sighting.place) / hand.size
+    return distance if 0.55 < seen.size / hand.size < 1.8 and distance < 1.2 else math.inf

@@ -22,6 +22,7 @@ _THUMB_LOOSE = [[0.20, -0.16, 0.08], [0.43, -0.40, 0.18], [0.55, -0.68, 0.26], [
 _THUMB_OUT = [[0.22, -0.15, 0.06], [0.48, -0.37, 0.10], [0.68, -0.59, 0.12], [0.88, -0.73, 0.12]]
 _THUMB_ACROSS = [[0.20, -0.16, 0.08], [0.33, -0.42, 0.30], [0.16, -0.64, 0.50], [-0.07, -0.76, 0.58]]
 _THUMB_UP = [[0.22, -0.17, 0.06], [0.50, -0.42, 0.10], [0.80, -0.55, 0.12], [1.06, -0.56, 0.12]]
+_THUMB_TO_INDEX = [[0.20, -0.16, 0.08], [0.44, -0.42, 0.28], [0.46, -0.72, 0.50], [0.38, -1.0, 0.66]]
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,11 @@ POSES = {
     "victory": Pose((0.02, 0.02, 1, 1), (15, -9, -8, -14), _THUMB_ACROSS),
     "point": Pose((0.02, 1, 1, 1), (4, 0, -6, -14), _THUMB_ACROSS),
     "thumbs_up": Pose((1, 1, 1, 1), (4, 0, -4, -10), _THUMB_UP, roll=68),
+    "thumbs_down": Pose((1, 1, 1, 1), (4, 0, -4, -10), _THUMB_UP, roll=248),
+    "fist": Pose((1, 1, 1, 1), (4, 0, -4, -10), _THUMB_ACROSS),
+    "call": Pose((1, 1, 1, 0.03), (4, 0, -4, -32), _THUMB_UP, roll=25),
+    "rock": Pose((0.02, 1, 1, 0.03), (8, 0, -6, -18), _THUMB_ACROSS),
+    "ok": Pose((0.55, 0.06, 0.05, 0.05), (8, -2, -14, -28), _THUMB_TO_INDEX),
 }
 
 
@@ -64,3 +70,19 @@ def posed_joints(pose: str, amount: float, finger_length: float) -> Array:
         tuple(blend("curls")), tuple(blend("spreads")), blend("thumb").tolist(), float(blend("roll"))
     )
     return between.joints(finger_length)
+
+
+def seen_by_camera(pose: Pose, finger_length: float = 1.0) -> Array:
+    """The joints as a hand track has them, with z away from the camera."""
+    return (pose.joints(finger_length) * (1, 1, -1)).astype(np.float32)
+
+
+def any_fingers(count: int, random: np.random.Generator) -> Array:
+    """(count, 21, 3) hands in which each finger is raised or folded by chance."""
+    thumbs = (_THUMB_LOOSE, _THUMB_OUT, _THUMB_ACROSS, _THUMB_ACROSS, _THUMB_UP)
+    hands = []
+    for _ in range(count):
+        curls = np.where(random.random(4) < 0.5, random.uniform(0, 0.12, 4), random.uniform(0.65, 1.05, 4))
+        spreads = np.array([11, 0, -10, -24]) * random.uniform(-0.2, 1.2)
+        hands.append(seen_by_camera(Pose(tuple(curls), tuple(spreads), thumbs[random.integers(len(thumbs))])))
+    return np.array(hands)

@@ -10,7 +10,9 @@ import numpy as np
 
 from handcue.arrays import Array
 
-_MOST_INFLATED = 100 * 10**6  # ours are not compressed, but a small one that was zipped again still opens
+
+class OversizedError(zipfile.BadZipFile):
+    """An archive would take more memory than its reader allows."""
 
 
 def write_array(archive: zipfile.ZipFile, name: str, array: Array) -> None:
@@ -33,25 +35,35 @@ def _new_member(archive: zipfile.ZipFile, name: str) -> BinaryIO:
     return archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True)  # type: ignore[return-value]
 
 
-def array_sizes(archive: zipfile.ZipFile, file_size: int) -> dict[str, int]:
-    """The bytes of each array, once it is sure that they will not fill much more memory than the file."""
+def array_sizes(archive: zipfile.ZipFile, most_bytes: int) -> dict[str, int]:
+    """The bytes of each array, once it is sure that together they take no more than `most_bytes`."""
     members = archive.infolist()
-    if sum(member.file_size for member in members) > max(file_size, _MOST_INFLATED):
-        raise zipfile.BadZipFile("it claims to hold more than it can")
+    if sum(member.file_size for member in members) > most_bytes:
+        raise OversizedError("it claims to hold more than it may")
     if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
         raise zipfile.BadZipFile("other methods inflate without regard to the claimed size")
     return {member.filename.removesuffix(".npy"): member.file_size for member in members}
 
 
+def holds_objects(archive: zipfile.ZipFile, name: str) -> bool:
+    """Whether NumPy pickled this member."""
+    return _header(archive, name)[1].hasobject
+
+
 def read_array(archive: zipfile.ZipFile, name: str) -> Array:
     """Only numbers, and exactly as many as are stored."""
-    size = archive.getinfo(f"{name}.npy").file_size
+    shape, kind, stored = _header(archive, name)
+    if kind.kind not in "buif" or math.prod(shape) * kind.itemsize != stored:
+        raise ValueError(f"{name} does not hold what its header says")
+    with archive.open(f"{name}.npy") as member:
+        return np.lib.format.read_array(member, allow_pickle=False)
+
+
+def _header(archive: zipfile.ZipFile, name: str) -> tuple[tuple[int, ...], np.dtype, int]:
+    """A member's shape and type, and the bytes that follow them."""
     with archive.open(f"{name}.npy") as member:
         start = io.BytesIO(member.read(4096))
-        if np.lib.format.read_magic(start) != (1, 0):
-            raise ValueError(f"{name} has an unknown header")
-        shape, _, kind = np.lib.format.read_array_header_1_0(start)
-        if kind.kind not in "buif" or math.prod(shape) * kind.itemsize != size - start.tell():
-            raise ValueError(f"{name} does not hold what its header says")
-        member.seek(0)
-        return np.lib.format.read_array(member, allow_pickle=False)
+    if np.lib.format.read_magic(start) != (1, 0):
+        raise ValueError(f"{name} has an unknown header")
+    shape, _, kind = np.lib.format.read_array_header_1_0(start)
+    return shape, kind, archive.getinfo(f"{name}.npy").file_size - start.tell()

@@ -1,4 +1,4 @@
-"""The 21 landmarks of a hand, and the square crops in which the networks see it."""
+"""The square crops in which the networks see a hand."""
 
 import math
 from dataclasses import dataclass
@@ -7,24 +7,11 @@ import cv2
 import numpy as np
 
 from handcue.arrays import Array
+from handcue.hands.geometry import WRIST
 from handcue.video import Frame
 
-WRIST, THUMB_TIP, INDEX_TIP = 0, 4, 8
-PALM = [0, 1, 5, 9, 13, 17]
-TIPS = [4, 8, 12, 16, 20]
 _STEADY = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]  # the landmarks that move least as fingers curl
-_SHARPEST = 1920
-
-
-def palm_centre(points: Array) -> Array:
-    """(..., 21, d) to (..., d)."""
-    return points[..., PALM, :].mean(axis=-2)
-
-
-def hand_size(points: Array) -> Array:
-    """About the length of the palm. With depth, (..., 21, 3), it hardly changes as the hand turns."""
-    spread = points[..., PALM, :] - palm_centre(points)[..., None, :]
-    return 2.3 * np.sqrt((spread**2).sum(axis=-1).mean(axis=-1))
+_SHARPEST = 2560
 
 
 @dataclass(frozen=True)
@@ -42,6 +29,7 @@ class Crop:
 
     @classmethod
     def around_landmarks(cls, points: Array) -> "Crop":
+        points = points[:, :2]
         up = _unit((points[5] + points[13]) / 4 + points[9] / 2 - points[WRIST])
         axes = _axes(up)
         turned = points[_STEADY] @ axes
@@ -56,16 +44,21 @@ class Crop:
 
     def cut(self, frame: Frame, pixels: int) -> Array:
         """The crop as RGB, from a copy of the frame that is only as large as the crop needs."""
-        longest = 320
-        while longest * self.side < 0.6 * pixels and longest < _SHARPEST:
-            longest *= 2
-        picture = frame.rgb(longest)
+        picture = frame.rgb(resolution_for(self.side, 0.6 * pixels))
         scale = max(picture.shape[:2])
         step = self.axes * (self.side * scale / pixels)
         corner = self.centre * scale - 0.5 - step @ np.full(2, (pixels - 1) / 2)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         warp = np.column_stack([step, corner])
         return cv2.warpAffine(picture, warp, (pixels, pixels), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def resolution_for(length: float, pixels: float) -> int:
+    """A size of the frame at which `length` spans `pixels`. There are few, so that callers share copies."""
+    longest = 320
+    while longest * length < pixels and longest < _SHARPEST:
+        longest *= 2
+    return longest
 
 
 def _unit(vector: Array) -> Array:

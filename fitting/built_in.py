@@ -1,0 +1,133 @@
+"""The built-in models: the same networks as any model's, trained for longer, on more takes, against real hands."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fitting import strokes
+from fitting.generated import drawing, duration, posed
+from fitting.sources import Sources
+from handcue.datasets import NONE
+from handcue.detection.background import Background
+from handcue.detection.detector import Detector
+from handcue.detection.movements import fit_movements
+from handcue.detection.ordinary import Ordinary
+from handcue.detection.poses import fit_poses
+from handcue.detection.takes import Take, take_of
+from handcue.detection.thresholds import budget_for
+from handcue.detection.ticks import Ticks
+from handcue.hands.skeleton import POSES, Pose
+from handcue.recognizer.builtin import BUILT_IN
+
+_NOTHING_HELD = np.zeros(0, int)
+_USERS_SIDE = {"left": "right", "right": "left"}  # SHREC names directions as its performers saw them
+_SWIPES = ("left", "right", "up", "down")
+P = dict(effort=5.0, seg=90_000, swipe=1.0, digit=1.0, pose=1.0, s17=4)
+
+
+def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
+    labels, random, fingers = BUILT_IN["gestures"], np.random.default_rng(0), _drawing_fingers(sources)
+
+    def draw(ways: Sequence[np.ndarray]) -> Ticks:
+        stroke, size = ways[random.integers(len(ways))], random.uniform(2.0, 5.5)
+        return drawing(stroke, size, duration(stroke, size, random.random() ** 1.3), fingers, random)
+
+    ways = strokes.gestures()
+    takes = [_movement(labels.index(label), draw(ways[label])) for label in labels for _ in range(90)]
+    for name, repeats in (("airshapes", 2), ("flicks", 4), ("shrec21", 2)):
+        for example in sources.examples(name):
+            if example.label in _SWIPES:
+                label = _USERS_SIDE[example.label] if name == "shrec21" else example.label
+                take = take_of(example.observation, labels.index(label))
+                takes += [replace(take, held=_NOTHING_HELD, hands=1, partner=None)] * repeats * bool(take.hands)
+    takes += [_mirrored(take, labels) for take in takes if take.ticks.place.any()]
+    return _movements(labels, takes, [draw(ways[NONE]) for _ in range(200)], sources, ordinary, P["swipe"])
+
+
+def fit_digits(sources: Sources, ordinary: Ordinary) -> Detector:
+    labels, random, fingers = BUILT_IN["digits"], np.random.default_rng(0), _drawing_fingers(sources)
+
+    def draw(ways: Sequence[np.ndarray]) -> Ticks:
+        stroke, size = ways[random.integers(len(ways))], random.uniform(2.0, 6.0)
+        stroke = stroke * (random.uniform(0.75, 1.6), 1) @ np.array([[1, 0], [random.normal(-0.04, 0.1), 1]])
+        return drawing(stroke, size, duration(stroke, size, random.uniform(0.2, 0.9)), fingers, random)
+
+    ways, others = strokes.digits(), strokes.gestures()
+    takes = [_movement(number, draw(ways[label])) for number, label in enumerate(labels) for _ in range(120)]
+    unwanted = [draw(others[label]) for label in ("left", "right", "up") for _ in range(30)]
+    return _movements(labels, takes, unwanted, sources, ordinary, P["digit"])
+
+
+def fit_built_in_poses(sources: Sources, ordinary: Ordinary) -> Detector:
+    labels, random = BUILT_IN["poses"], np.random.default_rng(0)
+    takes = []
+    for number, label in enumerate(labels):
+        pose = POSES["open" if label == "palm" else label]
+        for _ in range(10):
+            # A thumb is shown with the fist seen from its front, its back or its knuckles.
+            turn = (0, random.uniform(-30, 150) * label.startswith("thumbs"), 0)
+            takes.append(Take(number, 1, hand := posed(pose, random, turn), None, np.arange(len(hand)), (0, len(hand) - 1)))
+    names = {
+        "poses": ({label: label for label in labels}, 1, 4),
+        "smarthome": ({"num1": "point", "num2": "victory", "num5": "palm", "light_off": "thumbs_down"}, 2, 1),
+        "shrec21": ({"one": "point", "two": "victory", "ok": "ok", "menu": "palm"}, 3, 1),
+    }
+    for name, (meanings, every, repeats) in names.items():
+        for example in [each for each in sources.examples(name) if each.label in meanings][::every]:
+            take = take_of(example.observation, labels.index(meanings[example.label]))
+            takes += [replace(take, hands=1, partner=None)] * repeats * take.is_pose
+
+    other_photos = {each.label for each in sources.examples("poses")} - set(labels)
+    unwanted = 3 * sources.hands("poses", *other_photos) + [posed(*_near_miss(random)) for _ in range(150)]
+    against = _against(sources, [], 0)
+    scorer = fit_poses(takes, [], against, ordinary.unseen, Background(unwanted), budget_for(len(labels)), P["effort"])
+    return Detector(labels, replace(scorer, thresholds=scorer.thresholds + P["pose"]), None, None, np.zeros(len(labels), bool))
+
+
+FITS: dict[str, Callable[[Sources, Ordinary], Detector]] = {
+    "gestures": fit_gestures,
+    "digits": fit_digits,
+    "poses": fit_built_in_poses,
+}
+
+
+def _near_miss(random: np.random.Generator) -> tuple[Pose, np.random.Generator, Sequence[float]]:
+    """Fingers together where they should be spread, or the back of the hand for its palm."""
+    pose = POSES[random.choice(("open", "victory"))]
+    if random.random() < 0.5:
+        return pose, random, (0, 180, 0)
+    return replace(pose, spreads=(-2, 0, 1, 2), thumb=POSES["point"].thumb if pose.curls[3] > 0.5 else pose.thumb), random, (0, 0, 0)
+
+
+def _drawing_fingers(sources: Sources) -> list[Ticks]:
+    """Real hands that hold up one finger, two, or all."""
+    hands = []
+    for name, labels in (("smarthome", ("num1", "num2", "num5")), ("shrec21", ("one", "menu")), ("poses", ("point", "palm", "stop", "stop_inverted", "two_up"))):
+        takes = (take_of(each.observation, 0) for each in sources.examples(name) if each.label in labels)
+        hands += [take.ticks.at(take.held) for take in takes if take.is_pose]
+    return hands + sources.hands("airshapes", *_SWIPES)
+
+
+def _movement(gesture: int, hand: Ticks) -> Take:
+    return Take(gesture, 1, hand, None, _NOTHING_HELD, (0, len(hand) - 1))
+
+
+def _mirrored(take: Take, labels: Sequence[str]) -> Take:
+    label = labels[take.gesture]
+    return replace(take, gesture=labels.index(_USERS_SIDE.get(label, label)), ticks=take.ticks.mirrored())
+
+
+def _against(sources: Sources, unwanted: Sequence[Ticks], segments: int) -> Background:
+    """Talk with either hand, fidgeting, and hands that are raised for a sign and lowered again."""
+    talking, others = sources.talking(), sources.fidgeting()[::2] + sources.hands("signs")[::2] * bool(segments)
+    hands = [*talking, *(hand.mirrored() for hand in talking), *unwanted]
+    return Background(hands + [hand.mirrored() if number % 2 else hand for number, hand in enumerate(others)], segments)
+
+
+def _movements(
+    labels: Sequence[str], takes: Sequence[Take], unwanted: Sequence[Ticks], sources: Sources, ordinary: Ordinary, caution: float
+) -> Detector:
+    against = _against(sources, unwanted, P["seg"])
+    scorer = fit_movements(takes, against, ordinary.unseen, None, budget_for(len(labels)), P["effort"])
+    return Detector(labels, None, replace(scorer, thresholds=scorer.thresholds + caution), None, np.zeros(len(labels), bool))

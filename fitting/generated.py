@@ -1,0 +1,55 @@
+"""Generated takes: real fingers carried along made-up strokes, and a posed skeleton."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from handcue.detection.ticks import RATE, Ticks
+from handcue.hands.geometry import length, unit
+from handcue.hands.paths import along, arc_length, interpolate, smooth, steps
+from handcue.hands.posing import normalised, rotations
+from handcue.hands.skeleton import Pose, seen_by_camera
+
+_POINTS = 80
+
+
+def drawing(
+    stroke: np.ndarray, size: float, seconds: float, fingers: Sequence[Ticks], random: np.random.Generator
+) -> Ticks:
+    """A hand that rests, follows `stroke` at `size` hand sizes across, and rests again."""
+    shares = np.linspace(0, 1, _POINTS)
+    path = along(stroke, shares) @ (np.eye(2) + random.normal(0, 0.07, (2, 2)))
+    path = size * (path + np.sin(np.pi * np.outer(shares, (1, 2, 3))) @ random.normal(0, 0.018, (3, 2)))
+    # People slow down at the ends and in corners.
+    turning = smooth(length(steps(unit(np.gradient(path, axis=0))))[:, None], 1.0)[:, 0]
+    ends = np.sqrt(np.sin(np.pi * np.clip(shares, 0.01, 0.99))) ** random.uniform(0.3, 1.4)
+    clock = np.cumsum((1 + random.uniform(1, 12) * turning) / ends)
+    before, after = random.integers(0, 14, 2)
+    ticks = np.arange(-before, round(seconds * RATE) + after + 1) / max(round(seconds * RATE), 1)
+    path = interpolate(ticks, (clock - clock[0]) / (clock[-1] - clock[0]), path)
+    path += np.cumsum(smooth(random.normal(0, random.uniform(0.003, 0.02), path.shape), 1.5), axis=0)
+
+    hand = fingers[random.integers(len(fingers))]
+    there_and_back = np.r_[: len(hand), len(hand) - 1 : -1 : -1]
+    points = hand.points[np.resize(there_and_back, len(path))] * (random.choice((-1, 1)), 1, 1)
+    # The wrist does a part of the work.
+    x, y = ((path - path.mean(axis=0)) / size * random.uniform(0, 45)).T
+    points = points @ rotations(random.normal(0, (22, 30, 18)) + np.column_stack([0.6 * y, -x * random.normal(0, 0.7), x]))
+    moves = np.column_stack([steps(path), smooth(random.normal(0, 0.015, (len(path), 1)), 2)])
+    return Ticks(0, points.astype(np.float32), moves.astype(np.float32), np.zeros((len(path), 3), np.float32))
+
+
+def duration(stroke: np.ndarray, size: float, pace: float) -> float:
+    """Seconds. `pace` runs from 0 for a brisk hand to 1 for a careful one."""
+    return float(np.sqrt(arc_length(stroke)[-1] * size) * 0.25 * 6.5**pace)
+
+
+def posed(pose: Pose, random: np.random.Generator, turn: Sequence[float] = (0, 0, 0)) -> Ticks:
+    """A second of the pose, as someone might hold it. `turn` is in degrees about x, y and z."""
+    curls = np.clip(np.array(pose.curls) * random.uniform(0.8, 1.05) + random.normal(0, 0.04, 4), -0.03, 1.1)
+    spreads = np.array(pose.spreads) * random.uniform(0.8, 1.25)
+    thumb = np.array(pose.thumb) + np.cumsum(random.normal(0, 0.03, (4, 3)), axis=0)
+    joints = seen_by_camera(replace(pose, curls=tuple(curls), spreads=tuple(spreads), thumb=thumb.tolist()), random.uniform(0.9, 1.08))
+    points = normalised(joints * np.float32([1, 1, random.uniform(0.45, 1)])) @ rotations(np.array([turn], float))[0]
+    return Ticks(0, np.repeat(points[None], RATE, axis=0), *np.zeros((2, RATE, 3), np.float32))

@@ -1,0 +1,43 @@
+"""The shared sets, and the folds by which people are left out of what is fitted on them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.common import examples_of
+from handcue.datasets import NONE
+from handcue.detection.ticks import Ticks
+from handcue.recognizer.model import Example
+
+SPEAKERS = ("afh", "c", "d")  # of everyday, in three folds
+LAST_TAUGHT = 72  # of shrec21's recordings; the others are only ever watched
+
+
+def fold_of(name: str, example: Example) -> int | None:
+    """The fold that leaves this example's person out. None for shrec21's recordings to teach from."""
+    if name == "everyday":
+        return next(fold for fold, speakers in enumerate(SPEAKERS) if example.person in speakers)
+    if name == "shrec21":
+        return None if int(Path(example.name).name.split(".")[0]) <= LAST_TAUGHT else 0
+    return sorted({each.person for each in examples_of(name)}).index(example.person) % len(SPEAKERS)
+
+
+@dataclass(frozen=True)
+class Sources:
+    """What may be fitted on: everyone, or all but the people of one fold."""
+
+    left_out: int | None = None
+
+    def examples(self, name: str) -> list[Example]:
+        left_out = {0} if name == "shrec21" else {self.left_out} - {None}
+        return [example for example in examples_of(name) if fold_of(name, example) not in left_out]
+
+    def hands(self, name: str, *labels: str) -> list[Ticks]:
+        seen = (each.observation for each in self.examples(name) if not labels or each.label in labels)
+        hands = (hand for each in seen for hand in each.focused(each.start, each.end, 0).hands)
+        return [Ticks.of(hand) for hand in hands if hand.end - hand.start > 0.3]
+
+    def talking(self) -> list[Ticks]:
+        return self.hands("everyday")
+
+    def fidgeting(self) -> list[Ticks]:
+        return self.hands("shrec21", NONE)

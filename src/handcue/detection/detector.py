@@ -1,0 +1,130 @@
+"""A model's two scorers, fitted together and run over the ticks of a hand."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from handcue.arrays import Array
+from handcue.datasets.labels import Label
+from handcue.detection.movements import movement_features
+from handcue.detection.poses import places_of, pose_features, steady_scores
+from handcue.detection.scorer import EXCLUDED, Scorer
+from handcue.detection.segments import LENGTHS, Series
+from handcue.detection.ticks import Ticks
+from handcue.detection.verifier import POSE_TICKS, Verifier
+from handcue.detection import verifier as V
+
+_RELEASE = 2.0  # logits below its threshold at which a pose is let go
+_BLOCK = 400  # ends that are scored at once
+P = dict(begun=-2.0)
+
+
+class Match(NamedTuple):
+    """A stretch of one hand's ticks that resembles a gesture."""
+
+    label: Label
+    kind: Literal["pose", "movement", "beginning"]
+    start: int  # ticks
+    end: int
+    margin: float  # the network's score above its threshold; very low for a pose that is not yet held
+    margins: Array | None = None  # for each of the detector's gestures
+
+    @property
+    def is_pose(self) -> bool:
+        return self.kind == "pose"
+
+
+@dataclass(frozen=True, eq=False)
+class Detector:
+    labels: Sequence[Label]
+    poses: Scorer | None
+    movements: Scorer | None
+    verifier: Verifier | None
+    elusive: Array  # for each gesture, whether its hands were often not found in its takes
+
+    @property
+    def scorers(self) -> list[Scorer]:
+        return [scorer for scorer in (self.poses, self.movements) if scorer]
+
+    @property
+    def longest(self) -> int:
+        """The most ticks that a gesture can take."""
+        return max(int(1.2 * scorer.ticks.max()) for scorer in self.scorers)
+
+    def knows(self, hands: int) -> bool:
+        return any(hands in scorer.hands for scorer in self.scorers)
+
+    def false_events(self, leeway: float = 0.0) -> dict[Label, float]:
+        """How often an hour each gesture is expected to fire in lively talk."""
+        rates = sum(
+            np.bincount(each.gestures, each.tails.rate(each.thresholds - leeway), len(self.labels))
+            for each in self.scorers
+        )
+        return dict(zip(self.labels, np.asarray(rates).tolist(), strict=True))
+
+    @property
+    def slack(self) -> float:
+        """How far below its threshold a network may propose, for the verifier to make up."""
+        return V.P["lenient"] if self.verifier else 0.0
+
+    def verified(self, match: Match, ticks: Ticks, partner: Ticks | None) -> Match:
+        """The match with the verifier's support added to its margin. A movement may get another label."""
+        if self.verifier is None or not ticks.points.any():
+            return match
+        last = match.end - ticks.first
+        first = max(last - POSE_TICKS if match.is_pose else match.start - ticks.first, 0)
+        support = self.verifier.support(ticks, partner, first, last)
+        if match.margins is None:
+            return match._replace(margin=V.P["net"] * match.margin + support[self.labels.index(match.label)] - V.P["pose"])
+        best = (V.P["net"] * match.margins + support).argmax()
+        return match._replace(label=self.labels[best], margin=V.P["net"] * match.margins[best] + support[best])
+
+    def shown(self, ticks: Ticks, partner: Ticks | None, ends: Array, leeway: float) -> Iterator[Match]:
+        """The poses at the rows `ends`."""
+        scorer, hands = self.poses, 2 if partner else 1
+        if scorer is None or hands not in scorer.hands:
+            return
+        features = pose_features(ticks.shapes, partner and partner.shapes, 2 in scorer.hands)
+        scores, thresholds = scorer.scores(features, hands), scorer.thresholds - leeway
+        is_shown = scores > np.maximum(thresholds - self.slack / 2, scores.max(axis=1, keepdims=True)) - _RELEASE
+        if not is_shown[ends].any():
+            return
+        places = places_of(ticks, partner)
+        winning = np.where(scores >= scores.max(axis=1, keepdims=True) - 0.5 - self.slack / 2, scores, EXCLUDED)
+        for output in np.flatnonzero(is_shown[ends].any(axis=0)):
+            steady = steady_scores(winning[:, output, None], places, scorer.ticks[output, 0])[:, 0]
+            since = np.maximum.accumulate(np.where(is_shown[:, output], 0, np.arange(len(ticks)) + 1))
+            for end in ends[is_shown[ends, output]].tolist():
+                margin = float(steady[end] - thresholds[output])
+                label = self.labels[scorer.gestures[output]]
+                yield Match(label, "pose", ticks.first + int(since[end]), ticks.first + end, margin)
+
+    def moved(self, ticks: Ticks, partner: Ticks | None, hands: int, ends: Array, leeway: float) -> Iterator[Match]:
+        """The movements that end at the rows `ends`."""
+        scorer = self.movements
+        if scorer is None or hands not in scorer.hands:
+            return
+        lengths = LENGTHS[(LENGTHS >= 0.8 * scorer.ticks.min()) & (LENGTHS <= 1.2 * scorer.ticks.max())]
+        series, partners = Series([ticks]), partner and Series([partner])
+        for block in np.split(ends, range(_BLOCK, len(ends), _BLOCK)):
+            # The first length that reaches past the hand's first tick starts there instead.
+            rows, columns = np.nonzero(block[:, None] > np.r_[lengths[0] - 1, lengths[:-1]])
+            if not len(rows):
+                continue
+            stops = block[rows]
+            cut = np.zeros(len(rows), int), np.maximum(stops - lengths[columns], 0), stops
+            features = movement_features(series.cut(*cut), partners and partners.cut(*cut), hands, (scorer.hands != 1).any())
+            scores, beginnings = np.hsplit(scorer.scores(features, hands), 2)
+            spans = (stops - cut[1])[:, None]
+            paced = (spans >= 0.8 * scorer.ticks[:, 0]) & (spans <= 1.2 * scorer.ticks[:, 1])
+            margins = np.where(paced, scores - scorer.thresholds + leeway, EXCLUDED)
+            starts, stops = (cut[1] + ticks.first).tolist(), (stops + ticks.first).tolist()
+            for row in np.flatnonzero(margins.max(axis=1) > -self.slack * bool(hands)):
+                best, each = margins[row].argmax(), np.full(len(self.labels), EXCLUDED)
+                np.maximum.at(each, scorer.gestures, margins[row])
+                label = self.labels[scorer.gestures[best]]
+                yield Match(label, "movement", starts[row], stops[row], float(each.max()), each)
+            for row, output in np.argwhere((beginnings > P["begun"]) & (scorer.hands == hands) & (spans < scorer.ticks[:, 1])):
+                yield Match(self.labels[scorer.gestures[output]], "beginning", starts[row], stops[row], 0.0)

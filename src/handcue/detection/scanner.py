@@ -1,0 +1,103 @@
+"""Running detectors over every hand and every plausible pair, each tick once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from handcue.arrays import Array
+from handcue.detection.detector import Detector, Match
+from handcue.detection.segments import AFTER
+from handcue.detection.takes import restless
+from handcue.detection.ticks import RATE, Ticks
+from handcue.hands.observation import Observation
+from handcue.hands.pairing import could_pair
+
+STEP = 2  # ticks from one decision to the next
+SCENE = -1  # the identity of the scene's motion
+_SILENT = 4  # ticks without a sighting, after which a hand's last movement is judged as it stands
+
+Hands = tuple[int, ...]  # identities
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    match: Match
+    hands: Hands
+    detector: Detector
+    ticks: Ticks  # of the first hand and its partner, as the detector sees them
+    partner: Ticks | None
+    mirrored: bool
+
+    @property
+    def known(self) -> int:
+        """The tick from which the match can be known."""
+        return self.match.end + (0 if self.match.is_pose else AFTER)
+
+    @property
+    def rows(self) -> slice:
+        return slice(max(self.match.start - self.ticks.first, 0), self.match.end - self.ticks.first + 1)
+
+    @cached_property
+    def verified(self) -> "Candidate":
+        """This takes a millisecond or two, so it is asked only of a candidate that is about to fire."""
+        return replace(self, match=self.detector.verified(self.match, self.ticks, self.partner))
+
+
+class Scanner:
+    def __init__(self, detectors: Sequence[tuple[Detector, bool]], leeway: float) -> None:
+        """Each detector comes with whether it sees the hands mirrored."""
+        self._detectors, self._leeway = detectors, leeway
+        self._knows = {hands for hands in range(3) if any(each.knows(hands) for each, _ in detectors)}
+        self._done: dict[tuple[Hands, bool], int] = {}  # the last tick that was scored, for poses or not
+
+    @property
+    def needs_scene(self) -> bool:
+        return 0 in self._knows
+
+    def scan(self, observation: Observation, final: bool = False) -> list[Candidate]:
+        """What is new in `observation`, in the order in which it can be known."""
+        now, found, done = round(observation.end * RATE), [], {}
+        for hands, ticks, partner in self._streams(observation):
+            last = ticks.first + len(ticks) - 1
+            for is_pose in (True, False):
+                until = last if is_pose or final or now - last > _SILENT else last - AFTER
+                since = self._done.get((hands, is_pose), ticks.first - 1)
+                ends = np.arange(max(since + 1, ticks.first), until + 1)
+                # Movements end on even ticks and poses on odd ones, so that both are known at once.
+                ends = ends[ends % STEP == is_pose] - ticks.first
+                done[hands, is_pose] = max(since, until)
+                found += self._candidates(hands, ticks, partner, is_pose, ends) if len(ends) else ()
+        self._done = done
+        return sorted(found, key=lambda candidate: candidate.known)
+
+    def _streams(self, observation: Observation) -> Iterator[tuple[Hands, Ticks, Ticks | None]]:
+        ticks = {track: Ticks.of(track) for track in observation.hands}
+        for track, own in ticks.items():
+            yield (track.identity,), own, None
+        for first, second in combinations(ticks, 2) if 2 in self._knows else ():
+            start = max(ticks[first].first, ticks[second].first)
+            stop = min(ticks[each].first + len(ticks[each]) for each in (first, second))
+            if stop - start > _SILENT and could_pair(first, second):
+                one, other = (ticks[e].at(slice(start - ticks[e].first, stop - ticks[e].first), start) for e in (first, second))
+                yield (first.identity, second.identity), one, other
+                yield (second.identity, first.identity), other, one
+        if self.needs_scene and len(observation.scene.flow_times):
+            scene = Ticks.of_scene(observation.scene, observation.start, observation.end)
+            for own in ticks.values():  # what a tracked hand does is judged as that hand's
+                rows = own.first - scene.first + np.flatnonzero(restless(own))
+                scene.moves[rows[(rows >= 0) & (rows < len(scene))]] = 0
+            yield (SCENE,), scene, None
+
+    def _candidates(self, hands: Hands, ticks: Ticks, partner: Ticks | None, is_pose: bool, ends: Array) -> Iterator[Candidate]:
+        if is_pose and (hands == (SCENE,) or hands[0] > hands[-1]):  # a pair's pose is the same in either order
+            return
+        for detector, mirror in self._detectors:
+            own, other = (ticks.mirrored(), partner and partner.mirrored()) if mirror else (ticks, partner)
+            if is_pose:
+                matches = detector.shown(own, other, ends, self._leeway)
+            else:
+                matches = detector.moved(own, other, 0 if hands == (SCENE,) else len(hands), ends, self._leeway)
+            yield from (Candidate(match, hands, detector, own, other, mirror) for match in matches)

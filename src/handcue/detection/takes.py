@@ -1,0 +1,136 @@
+"""Finding the gesture within an example: a pose that is held, or a movement from here to there."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from handcue.arrays import Array
+from handcue.cues.auto.activity import without_idle_ends
+from handcue.cues.auto.timeline import Timeline
+from handcue.detection.ticks import RATE, Ticks
+from handcue.hands.observation import Observation
+from handcue.hands.pairing import find_performer
+from handcue.hands.paths import nearest, smooth
+from handcue.hands.shape import raised_fingers
+
+_STILL = 0.8 / RATE  # hand sizes a tick
+_LEAST_HOLD = 7  # ticks
+_ROAMING = 0.2  # hand sizes by which a pose may stray
+_RESHAPED = 0.6  # how far a finger differs in another shape, where 1 is folded for raised
+_RARE = 0.36  # of a gesture's takes
+_DAWDLING = 0.02  # of a movement's effort, at either end
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    gesture: int
+    hands: int  # 1 or 2, or 0 where only the scene's motion is known
+    ticks: Ticks
+    partner: Ticks | None  # at the same ticks
+    held: Array  # the ticks in which it is a pose; none for a movement
+    span: tuple[int, int]  # the first and last tick of the example; those beyond are context
+
+    @property
+    def is_pose(self) -> bool:
+        return len(self.held) > 0
+
+    @property
+    def progress(self) -> Array:
+        """(T,) the share of the movement's effort that is done by each tick."""
+        efforts = self.ticks.efforts
+        effort = np.maximum(efforts[:, 0], efforts[:, 1]) + efforts[:, 3] + 1e-5
+        effort[: self.span[0] + 1] = effort[self.span[1] + 1 :] = 0
+        done = np.cumsum(effort)
+        return (done - done[0]) / (done[-1] - done[0] + 1e-9)
+
+    @property
+    def core(self) -> tuple[int, int]:
+        """The first and last tick of the movement, without the rest around it."""
+        first, last = np.searchsorted(self.progress, (_DAWDLING, 1 - _DAWDLING)).tolist()
+        return max(first - 1, 0), min(last, len(self.ticks) - 1)
+
+
+def agreed(takes: Sequence[Take]) -> list[Take]:
+    """The takes to learn from, once each has been compared with the others."""
+    closing = [_change(take) for take in takes if not take.is_pose and _change(take).sum() < 0]
+    takes = [_as_movement(take) if _opens(take, closing, len(takes) / len({each.gesture for each in takes})) else take for take in takes]
+    by_gesture: dict[int, list[Take]] = {}
+    for take in takes:
+        by_gesture.setdefault(take.gesture, []).append(take)
+    return [take for own in by_gesture.values() for take in _usual(own)]
+
+
+def _usual(takes: list[Take]) -> list[Take]:
+    """People make some gestures in more than one way, but a way that is rare is a take that went wrong."""
+
+    def is_rare(kind: Callable[[Take], bool]) -> bool:
+        return sum(map(kind, takes)) < _RARE * len(takes)
+
+    handless = 2 * sum(take.hands == 0 for take in takes) > len(takes)
+    takes = [take for take in takes if take.hands or handless]
+    if is_rare(lambda take: take.hands == 2):
+        takes = [replace(take, hands=min(take.hands, 1), partner=None) for take in takes]
+    elif is_rare(lambda take: take.hands == 1):
+        takes = [take for take in takes if take.hands == 2]
+    if is_rare(lambda take: take.is_pose):
+        return [_as_movement(take) for take in takes]
+    return [take for take in takes if take.is_pose] if is_rare(lambda take: not take.is_pose) else takes
+
+
+def take_of(observation: Observation, gesture: int) -> Take:
+    observation = without_idle_ends(observation)
+    performer = find_performer(observation.hands)
+    timeline = Timeline(observation, performer)
+    if not timeline.has_hand:
+        scene = Ticks.of_scene(observation.scene, observation.start, observation.end)
+        return Take(gesture, 0, scene, None, np.zeros(0, int), (0, len(scene) - 1))
+    ticks = Ticks.joined([Ticks.of(track) for track in performer.lead])
+    times = (ticks.first + np.arange(len(ticks))) / RATE
+    shown = np.interp(times, timeline.times, timeline.emphasis) > 0.5
+    first, last = nearest(times, np.array([observation.start, observation.end])).tolist()
+    shown[:first] = shown[last + 1 :] = False
+    partner = None
+    if performer.partner and np.average(timeline.present[1], weights=timeline.emphasis + 1e-9) > 0.5:
+        partner = Ticks.joined([Ticks.of(track) for track in performer.partner]).beside(ticks)
+        shown &= np.interp(times, timeline.times, timeline.present[1]) > 0.5
+    take = Take(gesture, 2 if partner else 1, ticks, partner, _held(ticks, shown), (first, last))
+    # A hand that is open from the start and then closes for good is closing, and not showing a pose.
+    closes = take.is_pose and take.held[0] < first + 3 and _change(take).sum() < 0 and not restless(ticks)[: last + 1][-6:].any()
+    return _as_movement(take) if closes else take
+
+
+def restless(ticks: Ticks, limit: float = _STILL) -> Array:
+    """(T,) whether the hand travels or changes shape."""
+    return speed(ticks) > limit
+
+
+def speed(ticks: Ticks) -> Array:
+    efforts = smooth(ticks.efforts, 1.5)
+    return np.maximum(efforts[:, 1], efforts[:, 3])
+
+
+def _held(ticks: Ticks, shown: Array) -> Array:
+    still = shown & ~restless(ticks)
+    longest = np.diff(np.flatnonzero(np.r_[True, ~still, True])).max() - 1
+    if longest < min(_LEAST_HOLD, len(ticks)) or still.sum() < 0.35 * shown.sum():
+        return np.zeros(0, int)
+    course = ticks.course[shown]
+    roaming = np.quantile(np.hypot(*(course - np.median(course, axis=0)).T), 0.7)
+    return np.flatnonzero(still & (roaming < _ROAMING * (2 if still.sum() > 0.65 * shown.sum() else 1)))
+
+
+def _change(take: Take) -> Array:
+    """(5,) 1 for each finger that is raised between the take's start and its end, and -1 if it is folded."""
+    raised = raised_fingers(take.ticks.shapes[list(take.span)])
+    return np.trunc(np.clip((raised[1] - raised[0]) / _RESHAPED, -1, 1))
+
+
+def _opens(take: Take, closing: Sequence[Array], usual_takes: float) -> bool:
+    """Opening the hand is a movement too, where closing it is a gesture of the same model."""
+    change = _change(take)
+    return take.is_pose and sum(np.array_equal(change, -other) for other in closing) > usual_takes / 2
+
+
+def _as_movement(take: Take) -> Take:
+    return replace(take, held=take.held[:0])

@@ -1,0 +1,53 @@
+"""From observed examples to a detector."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from handcue.arrays import Array
+from handcue.datasets.labels import Label
+from handcue.detection.background import Background
+from handcue.detection.detector import Detector
+from handcue.detection.movements import fit_movements
+from handcue.detection.ordinary import Ordinary, shipped_ordinary
+from handcue.detection.poses import fit_poses
+from handcue.detection.takes import agreed, take_of
+from handcue.detection.thresholds import budget_for
+from handcue.detection.ticks import Ticks
+from handcue.detection.verifier import Verifier
+from handcue.hands.observation import Observation
+from handcue.learning.classifier import even_sample
+
+_MOST_TAKES = 500
+_ELUSIVE = 0.8  # of a gesture's takes; if fewer show its usual number of hands, the hands are hard to track
+
+
+def fit_detector(
+    labels: Sequence[Label],
+    observations: Sequence[Observation],
+    gestures: Array,
+    unwanted: Sequence[Observation],
+    ordinary: Ordinary | None = None,
+    effort: float = 1.0,
+) -> Detector:
+    """`gestures` index `labels`, one for each observation. `unwanted` are the examples of `none`."""
+    found = [take_of(observations[i], int(gestures[i])) for i in even_sample(gestures, _MOST_TAKES)]
+    counts = np.zeros((len(labels), 3))
+    np.add.at(counts, ([take.gesture for take in found], [take.hands for take in found]), 1)
+    takes, ordinary = agreed(found), ordinary or shipped_ordinary()
+    poses, movements = ([take for take in takes if take.is_pose == kind] for kind in (True, False))
+    given = ordinary.seen, ordinary.unseen, _background(unwanted), budget_for(len(labels)), effort
+    with_hands = [take for take in takes if take.hands]
+    return Detector(
+        labels,
+        fit_poses(poses, movements, *given) if poses else None,
+        fit_movements(movements, *given) if movements else None,
+        Verifier.fit(with_hands, len(labels)) if with_hands else None,
+        counts[:, 1:].max(axis=1) < _ELUSIVE * counts.sum(axis=1),
+    )
+
+
+def _background(observations: Sequence[Observation]) -> Background | None:
+    hands = [Ticks.of(hand) for each in observations for hand in each.focused(each.start, each.end, 0).hands]
+    hands = [hand for hand in hands if len(hand) > 3]
+    return Background(hands) if hands else None

@@ -1,0 +1,76 @@
+"""A second opinion on a stretch that a network has proposed: how like each gesture's own takes it is.
+
+The network knows what is ordinary, and the takes know best what was taught. Their errors differ.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from handcue.arrays import Array
+from handcue.cues.auto import HAND_CUES
+from handcue.cues.auto.timeline import Timeline
+from handcue.detection.takes import Take
+from handcue.detection.ticks import RATE, Ticks
+from handcue.hands.observation import Observation
+from handcue.hands.pairing import Performer
+from handcue.learning.alignment import aligned_weights
+from handcue.learning.classifier import Descriptions, distances_between, even_sample, stack
+from handcue.learning.fusion import Fusion, similarities, typical_distances
+from handcue.learning.rejection import Rejection
+
+POSE_TICKS = 8  # of a pose, by which it is judged
+CUES = list(HAND_CUES)
+_SPREADS = np.array([cue.spread for cue in CUES])
+_MOST_TAKES = 400
+P = dict(k=4.0, nov=3.0, net=1.0, bar=0.3, few=3.0, narrow=2.3, least=3.0, ridge=0.07, lenient=2.0, pose=0.6)
+
+
+@dataclass(frozen=True, eq=False)
+class Verifier:
+    """Kernel ridge regression on the cues of the takes. Far from all of them, every gesture scores 0."""
+
+    takes: Descriptions  # sorted by gesture
+    gestures: Array  # (takes,)
+    weights: Array  # (cues,)
+    gammas: Array  # (cues,)
+    coefficients: Array  # (takes, gestures)
+
+    @classmethod
+    def fit(cls, takes: Sequence[Take], count: int) -> "Verifier":
+        """`count` is the number of gestures."""
+        takes = [takes[i] for i in even_sample(np.array([take.gesture for take in takes]), _MOST_TAKES)]
+        gestures = np.array([take.gesture for take in takes])
+        described = stack((_describe(take.ticks, take.partner, *_heart(take)) for take in takes), len(takes))
+        distances = distances_between(CUES, described, described)
+        gammas = P["narrow"] / (np.maximum(typical_distances(distances), P["least"] * _SPREADS) + _SPREADS / 2)
+        prior = np.array(list(HAND_CUES.values())) / sum(HAND_CUES.values())
+        weights = aligned_weights(similarities(distances, gammas), gestures, prior, 0.4)
+        values, vectors = np.linalg.eigh(Fusion(weights, gammas, 0).kernel(distances).astype(float))
+        # Warped distances can make eigenvalues negative.
+        coefficients = vectors / (np.maximum(values, 0) + P["ridge"]) @ vectors.T @ np.eye(count)[gestures]
+        return cls(described, gestures, weights, gammas, coefficients)
+
+    def support(self, ticks: Ticks, partner: Ticks | None, first: int, last: int) -> Array:
+        """(gestures,) logits to add to the network's, for the rows from `first` to `last`."""
+        distances = distances_between(CUES, stack([_describe(ticks, partner, first, last)], 1), self.takes)
+        likeness = (Fusion(self.weights, self.gammas, 0).kernel(distances) @ self.coefficients)[0]
+        novelty = np.full(len(likeness), 9.0)
+        np.minimum.at(novelty, self.gestures, Rejection(self.weights, _SPREADS, 1).novelty(distances)[0])
+        # The fewer the takes, the farther the nearest of them is.
+        takes = np.maximum(np.bincount(self.gestures, minlength=len(likeness)), 1)
+        return P["k"] * likeness - P["nov"] * novelty + P["few"] / np.sqrt(takes) - P["bar"] - 0.7
+
+
+def _heart(take: Take) -> tuple[int, int]:
+    if not take.is_pose:
+        return take.core
+    middle = int(take.held[len(take.held) // 2])
+    return max(middle - POSE_TICKS // 2, 0), min(middle + POSE_TICKS // 2, len(take.ticks) - 1)
+
+
+def _describe(ticks: Ticks, partner: Ticks | None, first: int, last: int) -> list[Array | None]:
+    lead, other = (tuple([hand.at(slice(first, last + 1)).track()] if hand else []) for hand in (ticks, partner))
+    timeline = Timeline(Observation(0, (last - first) / RATE, lead + other), Performer(lead, other))
+    return [cue.measure(timeline) for cue in CUES]
