@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -86,3 +87,9 @@ def test_bad_requests_get_one_line(run_handcue, rendered_data, arguments, messag
     (line,) = done.stderr.splitlines()
     assert done.returncode == 1
     assert message in line
+
+
+def test_a_name_that_the_output_encoding_lacks_is_escaped(run_handcue, clips, tmp_path):
+    shutil.copy(clips[0], tmp_path / "左.mp4")
+    done = run_handcue("predict", "左.mp4", cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert (done.returncode, done.stderr) == (0, "") and done.stdout.startswith("\\u5de6.mp4: ")

@@ -42,6 +42,8 @@ def _group() -> None:
 def main() -> None:
     # With these, Windows takes many seconds to open some cameras. It must be set before OpenCV loads.
     os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
+    # A pipe on Windows has a legacy encoding, which may lack the letters of a gesture's name.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         with redirect_stderr(RedactedStream(sys.stderr)):
             logging.basicConfig(format="%(message)s")
