@@ -48,6 +48,7 @@ def _progress(title: str, count: progress.ProgressColumn) -> progress.Progress:
     """Shown only on a terminal. Results go above it if they are for the terminal too, and else untouched."""
     columns = progress.TextColumn(title), progress.BarColumn(), count, progress.TimeRemainingColumn()
     console = Console(stderr=True, soft_wrap=True)
+    console.quiet = not console.is_terminal  # Rich 13 ends even a disabled bar with an empty line
     return progress.Progress(
         *columns,
         console=console,
