@@ -4,31 +4,33 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Wait for the turn. Nothing is left on disk, and a holder that is killed lets go."""
-    descriptor = _acquire(Path(os.path.realpath(path)))
-    try:
+    with ExitStack() as held:
+        # Some network file systems have no locks, and a folder that is closed to us is named by the write.
+        with suppress(OSError):
+            _acquire(Path(os.path.realpath(path)), held)
         yield
-    finally:
-        os.close(descriptor)
 
 
-def _acquire(path: Path) -> int:
+def _acquire(path: Path, held: ExitStack) -> None:
     if sys.platform == "win32":
-        lock = path.with_name(f".{path.name}.lock")
-        while True:
-            with suppress(FileExistsError):
-                return os.open(lock, os.O_CREAT | os.O_EXCL | os.O_TEMPORARY)  # deleted as it closes
-            time.sleep(0.05)
+        lock, refusals = path.with_name(f".{path.name}.lock"), 0
+        while refusals < 20:
+            try:
+                held.callback(os.close, os.open(lock, os.O_CREAT | os.O_EXCL | os.O_TEMPORARY))
+                return
+            except (FileExistsError, PermissionError) as error:
+                refusals += isinstance(error, PermissionError)  # also for a moment, as closing deletes it
+                time.sleep(0.05)
     else:
         import fcntl
 
         folder = os.open(path.parent, os.O_RDONLY)  # a lock on the file would go when it is replaced
-        with suppress(OSError):  # some network file systems have no locks
-            fcntl.flock(folder, fcntl.LOCK_EX)
-        return folder
+        held.callback(os.close, folder)
+        fcntl.flock(folder, fcntl.LOCK_EX)

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -85,7 +86,7 @@ def test_no_output_replaces_a_file_of_another_kind(name, own, tmp_path, command)
         writers.append(["track", "own/right/p0_1.mp4", "--video"])
     for arguments in writers:
         status, (line,) = command(*arguments, name)
-        assert status == 1 and line.startswith(f"error: {name}: ") and "not overwritten" in line
+        assert status == 1 and line.startswith(f"error: {Path(name)}: ") and "not overwritten" in line
     assert (tmp_path / name).read_bytes() == before
 
 
