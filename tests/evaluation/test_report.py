@@ -1,6 +1,7 @@
 import base64
 import io
 import re
+import shutil
 from dataclasses import replace
 from html.parser import HTMLParser
 
@@ -12,13 +13,14 @@ from typer.testing import CliRunner
 from handcue import Recognizer, cli
 from handcue.datasets import read_dataset
 from handcue.demo import render_empty_room, render_gesture
+from handcue.errors import ClipError
 from handcue.evaluation import report
 from handcue.evaluation.run import Evaluation, Trial
 from handcue.evaluation.strip import key_frame_strip
 from handcue.evaluation.threshold_chart import groups_of
 from handcue.recognizer.model import Prediction
 from handcue.recognizer.recipes import METHODS, make_recipe
-from handcue.video import write_video
+from handcue.video import Excerpt, write_video
 
 MARKUP = '<script>alert("&")</script>'
 
@@ -26,15 +28,20 @@ MARKUP = '<script>alert("&")</script>'
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
-        self.tags, self.text, self.addresses = [], "", []
-        self.feed(path.read_text(encoding="utf-8"))
+        self.tags, self.text, self.addresses, self.links = [], "", [], []
+        self.source = path.read_text(encoding="utf-8")
+        self.feed(self.source)
 
     def handle_starttag(self, tag, attributes):
         self.tags.append(tag)
-        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+        self.addresses += [value for name, value in attributes if name == "src"]
+        self.links += [value for name, value in attributes if name == "href"]
 
     def handle_data(self, data):
         self.text += data
+
+    def section(self, link):
+        return re.search(f'<section id="{link.removeprefix("#")}".*?</section>', self.source, re.DOTALL)[0]
 
 
 def pixels(webp):
@@ -105,6 +112,49 @@ def test_the_figures_are_there_and_names_stay_text(staged, tmp_path):
     assert f"{MARKUP}450.0%100.0%" in page.text  # tests, recall and precision
     assert "path75.0%" in page.text
     assert len(page.addresses) == 2
+
+
+def test_each_cell_links_to_its_own_clips(staged, tmp_path):
+    report.write_report(tmp_path / "r.html", *staged)
+    page, names = Page(tmp_path / "r.html"), [each.clip.name for each in staged[1]]
+    cells = re.findall(r'<a href="(.*?)".*?>(\d+)</a>', page.section("matrix"))
+    listed = [(count, [name for name in names if name in page.section(link)]) for link, count in cells]
+    assert listed == [("2", names[:1]), ("2", names[1:2]), ("1", names[2:3])]
+    assert all(link.startswith("#") and page.section(link) for link in page.links)
+
+
+def test_mistakes_are_in_the_order_of_the_confidence_shown(staged, tmp_path):
+    """A clip that is wrong once but surely comes before one that is always wrong but unsurely."""
+    evaluation, clips = staged
+    once = Trial(0, MARKUP, Prediction("up", "up", 0.9, 0.9, {}))
+    report.write_report(tmp_path / "r.html", replace(evaluation, trials=[*evaluation.trials, once]), clips)
+    shown = re.findall(r"confidence (\d\.\d+)", Page(tmp_path / "r.html").section("mistakes"))
+    assert shown == ["0.90", "0.70", "0.40"]
+
+
+def test_unreadable_clips_are_listed_with_reasons_and_without_folders(staged, tmp_path):
+    evaluation, clips = staged
+    (tmp_path / "<i>torn.mp4").write_bytes(b"not video")
+    (tmp_path / "frames").mkdir()
+    (tmp_path / "frames" / "1.png").write_bytes(b"not a picture")
+    paths = [tmp_path / "<i>torn.mp4", tmp_path / "frames", Excerpt(tmp_path / "gone.mp4", 1, 2)]
+    bad = [replace(clips[0], clip=path) for path in paths]
+    errors = list(Recognizer(n_jobs=1).observe(bad))
+    assert all(isinstance(error, ClipError) for error in errors)
+    report.write_report(tmp_path / "r.html", evaluation, [*clips, *bad], errors=errors)
+    page = Page(tmp_path / "r.html")
+    assert "3 more clips could not be read" in page.text
+    assert "<i>torn.mp4 not a video file" in page.text
+    assert "frames 1.png: damaged" in page.text
+    assert "gone.mp4 [1-2 s] no such file" in page.text
+    assert str(tmp_path) not in page.source
+
+
+def test_the_command_lists_a_clip_that_it_could_not_read(data, tmp_path):
+    shutil.copytree(data, tmp_path / "data")
+    (tmp_path / "data" / "up" / "person0_torn.mp4").write_bytes(b"not video")
+    CliRunner().invoke(cli.app, ["evaluate", str(tmp_path / "data"), "--report", str(tmp_path / "r.html")])
+    assert "person0_torn.mp4" in Page(tmp_path / "r.html").section("unreadable")
 
 
 def test_a_higher_threshold_accepts_less(staged):
