@@ -1,6 +1,8 @@
 """A real server process, and Chromium with a video file as its camera. The page's benchmark uses them too."""
 
+import io
 import shutil
+import struct
 import subprocess
 import sys
 import time
@@ -8,32 +10,38 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
+from PIL import Image
 
 PATIENCE = 120  # seconds; only a failing test waits this long
 BROWSER = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 
 
 @contextmanager
-def server(folder, *options, port=0):
-    """Yield the address of `handcue ui`, which is killed without warning at the end."""
+def server_process(folder, *options, port=0):
+    """Yield `handcue ui` and its address. It is killed without warning at the end."""
     command = [sys.executable, "-m", "handcue", "ui", folder.name, "--port", str(port), *map(str, options)]
     with subprocess.Popen(command, cwd=folder.parent, stdout=subprocess.PIPE, text=True) as process:
         try:
-            yield process.stdout.readline().split()[-1]
+            yield process, process.stdout.readline().split()[-1]
         finally:
             process.kill()
 
 
 @contextmanager
-def chromium(camera=None):
-    """Without a `camera` file, the browser refuses the camera."""
+def server(folder, *options, port=0):
+    with server_process(folder, *options, port=port) as (_, url):
+        yield url
+
+
+@contextmanager
+def chromium(camera=None, cameras=1):
+    """`camera` is a file, or True for a test picture on each of `cameras`. With none, it is refused."""
     from playwright.sync_api import expect, sync_playwright
 
-    flags = ["--disable-gpu", "--disable-quic", "--use-fake-device-for-media-stream"]
-    if camera:
-        flags += ["--use-fake-ui-for-media-stream", f"--use-file-for-fake-video-capture={camera}"]
-    else:
-        flags += ["--deny-permission-prompts"]
+    flags = ["--disable-gpu", "--disable-quic", f"--use-fake-device-for-media-stream=device-count={cameras}"]
+    flags.append("--use-fake-ui-for-media-stream" if camera else "--deny-permission-prompts")
+    if isinstance(camera, Path):
+        flags.append(f"--use-file-for-fake-video-capture={camera}")
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=BROWSER, args=flags, timeout=PATIENCE * 1000)
@@ -71,7 +79,13 @@ def settled(client):
     )
 
 
-def upload(client, gesture, path, name=None):
-    return client.post(
-        "/api/takes", params={"gesture": gesture, "name": name or path.name}, content=path.read_bytes()
-    )
+def upload(client, gesture, path, name=None, **more):
+    query = {"gesture": gesture, "name": name or path.name, **more}
+    return client.post("/api/takes", params=query, content=path.read_bytes())
+
+
+def message(picture, time):
+    """A frame as the page sends it."""
+    jpeg = io.BytesIO()
+    Image.fromarray(picture).save(jpeg, "JPEG", quality=85)
+    return struct.pack("<d", time) + jpeg.getvalue()

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from handcue.datasets import read_dataset
@@ -10,10 +12,10 @@ def library(tmp_path):
     return Library(tmp_path / "data")
 
 
-def add(library, gesture, content, name="me_1.mp4"):
+def add(library, gesture, content, name="me_1.mp4", gesture_id=None):
     with library.incoming(name) as video:
         video.write_bytes(content)
-        return library.add_take(gesture, video)
+        return library.add_take(gesture, video, gesture_id)
 
 
 def contents(library):
@@ -115,11 +117,99 @@ def test_undo_survives_a_rename_a_namesake_and_a_restart(library):
             library.restore(unknown)
 
 
-def test_deleting_a_gesture_moves_only_its_takes(library):
-    notes = add(library, "wave", b"a").path.with_name("notes.txt")
+@pytest.mark.parametrize("way", ["delete the gesture", "delete its last take", "move its last take"])
+def test_a_note_neither_stops_train_nor_is_lost(library, way):
+    add(library, "bow", b"b")
+    take = add(library, "wave", b"a")
+    notes = take.path.with_name("notes.txt")
     notes.write_text("mine")
-    receipt = library.delete_gesture("wave")
-    assert contents(library) == {}
+    if way == "move its last take":
+        undo = partial(library.move_take, library.move_take(take.id, "bow").id, "wave")
+    else:
+        receipt = library.delete_take(take.id) if "take" in way else library.delete_gesture("wave")
+        undo = partial(library.restore, receipt)
+    assert {label for label, _ in as_train_reads_it(library)} == {"bow"}
+    undo()
+    assert contents(library) == {"bow": [b"b"], "wave": [b"a"]}
     assert notes.read_text() == "mine"
+
+
+def test_a_note_follows_its_gesture_through_a_rename(library):
+    take = add(library, "wave", b"a")
+    take.path.with_name("notes.txt").write_text("mine")
+    library.delete_take(take.id)
+    library.rename_gesture("wave", "hello")
+    assert add(library, "hello", b"b").path.with_name("notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("made_by", ["the page", "another program"])
+@pytest.mark.parametrize("usurper", ["renamed", "added"])
+def test_undo_keeps_a_gesture_apart_from_one_that_took_its_name(library, made_by, usurper):
+    for name in "AB":
+        if made_by == "the page":
+            add(library, name, name.encode())
+        else:
+            (library.folder / name).mkdir(parents=True)
+            (library.folder / name / "1.mp4").write_text(name)
+    one_take = library.delete_take(add(library, "A", b"more").id)
+    whole = library.delete_gesture("A")
+    if usurper == "renamed":
+        library.rename_gesture("B", "A")
+    else:
+        library.delete_gesture("B")
+        add(library, "a", b"B")
+        library.rename_gesture("a", "A")
+    assert [library.restore(receipt) for receipt in (whole, one_take)] == ["A 2", "A 2"]
+    assert {name: set(takes) for name, takes in contents(library).items()} == {
+        "A": {b"B"},
+        "A 2": {b"A", b"more"},
+    }
+
+
+def test_there_is_only_ever_one_none(library):
+    add(library, "none", b"a")
+    receipt = library.delete_gesture("none")
+    add(library, "none", b"b")
     library.restore(receipt)
+    assert contents(library) == {"none": [b"b", b"a"]}
+
+
+def test_a_late_take_finds_its_gesture_under_a_new_name(library):
+    add(library, "wave", b"a")
+    (wave,) = library.survey()
+    library.rename_gesture("wave", "hello")
+    library.add_gesture("wave")
+    add(library, "wave", b"b", gesture_id=wave.id)
+    assert contents(library) == {"hello": [b"a", b"b"], "wave": []}
+    assert library.take(wave.takes[0].id).gesture == "hello"
+
+
+def test_a_moved_take_replaces_nothing(library):
+    add(library, "bow", b"a")
+    library.move_take(add(library, "wave", b"b").id, "bow")
+    assert contents(library) == {"bow": [b"a", b"b"], "wave": []}
+
+
+def test_a_folder_from_before_gestures_had_identifiers_opens_whole(library):
+    files = {
+        "bow/me_1.mp4": "a",
+        "wave/me_1.mp4": "b",
+        ".handcue/gestures.json": '["wave", "unused", "bow"]',
+        ".handcue/trash/00ff/wave/me_2.mp4": "c",
+        ".handcue/trash/11ff/gone/me_1.mp4": "d",
+    }
+    for name, text in files.items():
+        (library.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (library.folder / name).write_text(text)
+    assert list(contents(library).items()) == [("wave", [b"b"]), ("unused", []), ("bow", [b"a"])]
+    library.rename_gesture("wave", "hello")
+    assert [library.restore(receipt) for receipt in ("00ff", "11ff")] == ["hello", "gone"]
+    assert contents(library) == {"hello": [b"b", b"c"], "unused": [], "bow": [b"a"], "gone": [b"d"]}
+
+
+@pytest.mark.parametrize("damage", ["", "7", "[7]", '{"wave": "../up"}', '{"../up": 1}'])
+def test_a_damaged_roster_costs_no_take(library, damage):
+    add(library, "wave", b"a")
+    (library.folder / ".handcue" / "gestures.json").write_text(damage)
+    library.restore(library.delete_gesture("wave"))
     assert contents(library) == {"wave": [b"a"]}

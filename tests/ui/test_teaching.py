@@ -1,8 +1,10 @@
 import io
 import json
+import shlex
 import shutil
 import struct
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,13 +12,16 @@ import pytest
 pytest.importorskip("fastapi")
 from fastapi.testclient import TestClient
 from PIL import Image
+from support.clips import encode
 from typer.testing import CliRunner
-from ui.harness import PATIENCE, settled, upload, wait_for
+from ui.harness import PATIENCE, message, settled, upload, wait_for
 
 from handcue import cli
-from handcue.demo import render_stream
+from handcue.demo import render_gesture, render_stream
 from handcue.ui import app, sockets
+from handcue.ui.learner import Learner
 from handcue.ui.live import Watcher
+from handcue.ui.workspace import Workspace
 from handcue.video import read_frames, write_video
 
 LIVE = "ws://localhost/api/live"
@@ -50,12 +55,6 @@ def performance(tmp_path_factory):
     stream = render_stream(["left", "right"], seed=1)
     write_video(path := tmp_path_factory.mktemp("stream") / "stream.mp4", stream.frames())
     return stream, path
-
-
-def message(picture, time):
-    jpeg = io.BytesIO()
-    Image.fromarray(picture).save(jpeg, "JPEG", quality=85)
-    return struct.pack("<d", time) + jpeg.getvalue()
 
 
 def answers_to(client, path, query=""):
@@ -157,6 +156,8 @@ def test_takes_that_look_wrong_are_pointed_out(client, videos):
     assert doubts.keys() == {"room.mp4", "wrong.mp4"}
     assert doubts["wrong.mp4"] == "it looks like right"
     assert ["left", "right"] in [pair[:2] for pair in settled(client)["model"]["review"]["confusions"]]
+    offers = {take["name"]: take["looks_like"] for take in takes_of(client, "left") if take["looks_like"]}
+    assert offers == {"wrong.mp4": "right"}
 
 
 def test_the_model_follows_deleting_undoing_and_renaming(client):
@@ -209,3 +210,82 @@ def test_the_python_snippet_runs(client, performance, tmp_path, monkeypatch, cap
     (tmp_path / "gestures.handcue").write_bytes(client.get("/api/model").content)
     exec(settled(client)["snippets"]["python"].replace('"0"', repr(str(performance[1]))))
     assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == ["left", "right"]
+
+
+def test_the_retrain_command_runs_in_another_folder(client, folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(folder.parent)
+    state = TestClient(app.create_app(Path(folder.name)), base_url="http://localhost").get("/api/state")
+    monkeypatch.chdir(tmp_path)
+    run(*shlex.split(state.json()["snippets"]["train"])[1:])
+    assert (tmp_path / "gestures.handcue").is_file()
+
+
+@pytest.mark.parametrize("query", ["", "?taught=true"])
+def test_no_built_in_fires_while_a_restarted_server_learns(client, folder, performance, monkeypatch, query):
+    released, learn = threading.Event(), Learner._learn
+    monkeypatch.setattr(Learner, "_learn", lambda *given: released.wait(PATIENCE) and learn(*given))
+    monkeypatch.setattr(Workspace, "_warm_up", lambda workspace: workspace.warm.set())  # this process is warm
+    with TestClient(app.create_app(folder), base_url="http://localhost") as restarted:
+        try:
+            assert restarted.get("/api/state").json()["model_due"]
+            answers = list(answers_to(restarted, performance[1], query))
+        finally:
+            released.set()
+    assert events_of(answers) == []
+    assert answers[-1]["hands"]
+
+
+@pytest.mark.parametrize(
+    ("gesture", "times", "fault"),
+    [
+        ("wave", [0], "1 frame in 2 s"),
+        ("wave", np.arange(30) / 30, "no picture for 1.0 s"),
+        ("wave", [*np.arange(15) / 30, *np.arange(40, 60) / 30], "no picture for 0.9 s"),
+        ("wave", np.arange(10) / 5, None),
+        ("none", np.arange(30) / 30, None),
+        ("none", [0], "1 frame in 2 s"),
+    ],
+    ids=["one frame", "cut short", "a stall", "a slow camera", "a stall in none", "one frame of none"],
+)
+def test_a_choppy_recording_is_not_learnt(running, tmp_path, gesture, times, fault):
+    video = encode(tmp_path / "me_1.mkv", [render_gesture("left", 0)[0]] * len(times), times=times)
+    answer = upload(running, gesture, video, seconds=2)
+    kept = running.delete("/api/gestures", params={"name": gesture}).is_success
+    assert (answer.status_code, kept) == ((422, False) if fault else (200, True))
+    assert not fault or answer.json()["error"].endswith(f"{fault}. Record it again.")
+
+
+def test_a_folder_of_frames_is_one_take_in_the_order_of_its_names(client, folder):
+    pictures = {f"frame{n}.jpg": message(each, 0)[8:] for n, each in enumerate(render_gesture("left", 5))}
+    names = sorted(pictures)  # frame10 before frame2
+    index = json.dumps([[name, len(pictures[name])] for name in names]).encode()
+    body = b"".join([index, b"\n", *map(pictures.get, names)])
+    for _ in range(2):
+        client.post("/api/takes?gesture=left&name=z&frames=true", content=body).raise_for_status()
+    assert [take["learnt"] for take in takes_of(client, "left")] == [True] * 4
+    assert [path.read_bytes() for path in sorted((folder / "left" / "z").iterdir())] == [*pictures.values()]
+
+
+@pytest.mark.parametrize(
+    "body", [b"", b"[]\n", b"7\n", b'[["a.jpg", 9]]\nab', b'[["a.sh", 1]]\na', b'[["a.jpg", 1]]\na']
+)
+def test_bad_frames_are_refused(running, body):
+    answer = running.post("/api/takes?gesture=wave&name=z&frames=true", content=body)
+    assert answer.status_code == 400 and answer.json()["error"].startswith("z")
+    assert settled(running)["gestures"] == []
+
+
+def test_a_pose_held_while_the_model_relearns_is_one_event(client, videos, tmp_path, monkeypatch):
+    write_video(tmp_path / "peace.mp4", render_gesture("victory", 2))
+    upload(client, "peace", tmp_path / "peace.mp4")
+    settled(client)
+    write_video(tmp_path / "held.mp4", render_stream(["victory"], 2, fps=15, hold=6).frames(), 15)
+    handed_over, hand_over = threading.Event(), Watcher.hand_over
+    monkeypatch.setattr(Watcher, "hand_over", lambda *given: (hand_over(*given), handed_over.set()))
+    events = []
+    for answer in answers_to(client, tmp_path / "held.mp4"):
+        events += answer["events"]
+        if events and not handed_over.is_set():
+            upload(client, "none", videos / "room.mp4")
+            assert handed_over.wait(PATIENCE)
+    assert [event["label"] for event in events] == ["peace"]

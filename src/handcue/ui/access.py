@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _COOKIE = "handcue_token"
@@ -72,6 +72,8 @@ class Guard:
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
         if self._is_token(request.cookies.get(_COOKIE, "")) or self._is_token(bearer):
             return None
+        if opening:  # a person reads this one
+            return PlainTextResponse("Open the new address that handcue ui printed, with its token.", 401)
         return _refusal(401, "open the address that handcue ui printed, with its token")
 
     def _is_token(self, given: str) -> bool:

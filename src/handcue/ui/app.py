@@ -15,19 +15,19 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 
+from handcue.datasets import NONE
 from handcue.errors import HandcueError
-from handcue.files import write_atomically
 from handcue.ui.access import Guard
 from handcue.ui.library import NotFoundError, Take
+from handcue.ui.receiving import TooLargeError, receive_file, unpack_frames
+from handcue.ui.recordings import ChoppyError, check_recording
+from handcue.ui.roster import GESTURE_ID
 from handcue.ui.sockets import send_states, watch_camera
 from handcue.ui.state import MODEL_FILE, UPLOAD_MEGABYTES, state_as_json
 from handcue.ui.workspace import Workspace
 
 Json = dict[str, Any]
-
-
-class TooLargeError(HandcueError):
-    """An upload is over the limit."""
+GestureId = Annotated[str | None, Query(pattern=GESTURE_ID)]
 
 
 def create_app(folder: str | os.PathLike[str], token: str | None = None) -> FastAPI:
@@ -68,7 +68,7 @@ def _reading(workspace: Workspace) -> APIRouter:
     @router.get("/model")
     def model() -> Response:
         if (recognizer := workspace.learner.fit.recognizer) is None:
-            raise NotFoundError("there is no model yet: teach two gestures")
+            raise NotFoundError("there is no model yet")
         with TemporaryDirectory() as scratch:
             recognizer.save(path := Path(scratch, MODEL_FILE))
             download = {"Content-Disposition": f'attachment; filename="{MODEL_FILE}"'}
@@ -80,7 +80,7 @@ def _reading(workspace: Workspace) -> APIRouter:
 
     @router.websocket("/live")
     async def live(
-        socket: WebSocket, taught: bool = True, sensitivity: Annotated[float, Query(ge=0, le=1)] = 0.5
+        socket: WebSocket, taught: bool | None = None, sensitivity: Annotated[float, Query(ge=0, le=1)] = 0.5
     ) -> None:
         await watch_camera(socket, workspace, taught, sensitivity)
 
@@ -103,18 +103,33 @@ def _changing(workspace: Workspace) -> APIRouter:
         return {"name": library.add_gesture(name)}
 
     @router.patch("/gestures")
-    def rename_gesture(name: str, to: str) -> Json:
-        return {"name": library.rename_gesture(name, to)}
+    def rename_gesture(name: str, to: str, gesture_id: GestureId = None) -> Json:
+        return {"name": library.rename_gesture(name, to, gesture_id)}
 
     @router.delete("/gestures")
-    def delete_gesture(name: str) -> Json:
-        return {"receipt": library.delete_gesture(name)}
+    def delete_gesture(name: str, gesture_id: GestureId = None) -> Json:
+        return {"receipt": library.delete_gesture(name, gesture_id)}
 
     @router.post("/takes")
-    async def add_take(gesture: str, name: str, request: Request) -> Json:
-        with library.incoming(name) as video:
-            await _receive_file(request, video)
-            return _confirmation(await asyncio.to_thread(workspace.add_take, gesture, video))
+    async def add_take(
+        gesture: str,
+        name: str,
+        request: Request,
+        gesture_id: GestureId = None,
+        frames: bool = False,
+        seconds: Annotated[float | None, Query(gt=0)] = None,
+    ) -> Json:
+        with library.incoming(name, frames) as clip:
+            await receive_file(request, clip, UPLOAD_MEGABYTES)
+            if frames:
+                await asyncio.to_thread(unpack_frames, clip)
+            if seconds:
+                await asyncio.to_thread(check_recording, clip, seconds, gesture != NONE)
+            return _confirmation(await asyncio.to_thread(workspace.add_take, gesture, clip, gesture_id))
+
+    @router.patch("/takes/{take}")
+    def move_take(take: str, gesture: str, gesture_id: GestureId = None) -> Json:
+        return _confirmation(library.move_take(take, gesture, gesture_id))
 
     @router.delete("/takes/{take}")
     def delete_take(take: str) -> Json:
@@ -122,26 +137,13 @@ def _changing(workspace: Workspace) -> APIRouter:
 
     @router.post("/trash/{receipt}/restore")
     def restore(receipt: str) -> Json:
-        library.restore(receipt)
-        return {}
+        return {"name": library.restore(receipt)}
 
     @router.post("/events/{event}/none")
     def add_event_as_none(event: str) -> Json:
         return _confirmation(workspace.add_event_as_none(event))
 
     return router
-
-
-async def _receive_file(request: Request, path: Path) -> None:
-    limit = UPLOAD_MEGABYTES * 10**6
-    too_large = TooLargeError(f"{path.name}: over the limit of {UPLOAD_MEGABYTES} MB")
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise too_large
-    with write_atomically(path) as file:
-        async for chunk in request.stream():
-            if file.tell() + len(chunk) > limit:
-                raise too_large
-            file.write(chunk)
 
 
 def _confirmation(take: Take) -> Json:
@@ -152,5 +154,5 @@ async def _explain(request: Request, error: Exception) -> Response:
     why = str(error)
     if isinstance(error, RequestValidationError):
         why = "; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in error.errors())
-    statuses: dict[type, int] = {NotFoundError: 404, TooLargeError: 413}
+    statuses: dict[type, int] = {NotFoundError: 404, TooLargeError: 413, ChoppyError: 422}
     return JSONResponse({"error": why}, statuses.get(type(error), 400))

@@ -2,13 +2,12 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from handcue import Recognizer
-from handcue.datasets import NONE
 from handcue.errors import ClipError, HandcueError
-from handcue.recognizer.model import Example
+from handcue.recognizer.model import Example, check_gestures
 from handcue.recognizer.review import Review
 from handcue.ui.library import Library, Take
 
@@ -23,9 +22,18 @@ class Fit:
 
     takes: list[Take] | None = None  # all that were considered; None before the first look
     learnt: list[Take] = field(default_factory=list)  # those in the model, in the order of its examples
-    recognizer: Recognizer | None = None  # None until there are two gestures
+    recognizer: Recognizer | None = None  # None until enough gestures have takes
     review: Review | None = None  # follows the model a moment later
     error: str | None = None
+
+
+def make_a_model(takes: Iterable[Take]) -> bool:
+    """Whether they are of enough gestures."""
+    try:
+        check_gestures({take.gesture for take in takes})
+    except HandcueError:
+        return False
+    return True
 
 
 class Learner:
@@ -33,7 +41,7 @@ class Learner:
 
     def __init__(self, library: Library, on_change: Callable[[], None]) -> None:
         self.fit = Fit()
-        self.seen: dict[str, Example | ClipError] = {}  # by take
+        self.seen: dict[Take, Example | ClipError] = {}
         self._library = library
         self._on_change = on_change
         self._due = threading.Event()
@@ -70,15 +78,18 @@ class Learner:
     def _learn(self, takes: list[Take]) -> None:
         # One core: the others are needed for the live picture.
         recognizer = Recognizer(n_jobs=1)
-        new = [take for take in takes if take.id not in self.seen]
+        new = [take for take in takes if take not in self.seen]
         for take, result in zip(new, recognizer.observe([take.clip for take in new]), strict=True):
-            self.seen[take.id] = result
+            if isinstance(result, ClipError) and not take.path.exists():
+                self.wake()  # it was moved meanwhile, and is not to be held as broken if it comes back
+                return
+            self.seen[take] = result
             self._on_change()
             if self._stopping:
                 return
-        self.seen = {take.id: self.seen[take.id] for take in takes}
-        examples = {take: each for take in takes if isinstance(each := self.seen[take.id], Example)}
-        if len({take.gesture for take in examples} - {NONE}) < 2:
+        self.seen = {take: self.seen[take] for take in takes}
+        examples = {take: each for take in takes if isinstance(each := self.seen[take], Example)}
+        if not make_a_model(examples):
             self._publish(Fit(takes))
         else:
             self._publish(Fit(takes, list(examples), recognizer.fit_examples(list(examples.values()))))

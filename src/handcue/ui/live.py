@@ -23,6 +23,8 @@ _HEADER = struct.Struct("<d")  # the frame's time in seconds; a JPEG follows
 _RECENT_FRAMES = 300
 _KEPT_EVENTS = 20  # as many as the page's log shows
 _MARGIN = 0.15  # seconds kept on each side of an event
+_REPLAY = 3.0  # seconds that a new spotter watches again; enough for a held pose to fire
+_UNDECIDED = 1.0  # the end of those, in which the old spotter may not have made up its mind
 
 
 class Shot(NamedTuple):
@@ -30,6 +32,7 @@ class Shot(NamedTuple):
 
     time: float
     jpeg: bytes
+    number: int = 0  # its place in the stream
 
     @classmethod
     def parse(cls, message: bytes) -> "Shot":
@@ -37,13 +40,13 @@ class Shot(NamedTuple):
             raise HandcueError("a frame is its time, as a little-endian double, and then a JPEG")
         return cls(time, message[_HEADER.size :])
 
-    def decode(self, index: int = 0) -> Frame:
+    def decode(self) -> Frame:
         try:
             with Image.open(io.BytesIO(self.jpeg), formats=["JPEG"]) as picture:
                 if max(picture.size) > _LONGEST_SIDE:
                     raise HandcueError(f"a live frame is at most {_LONGEST_SIDE} pixels wide and high")
                 rgb = picture if picture.mode == "RGB" else picture.convert("RGB")
-                return ArrayFrame(index, self.time, np.asarray(rgb))
+                return ArrayFrame(self.number, self.time, np.asarray(rgb))
         except (OSError, Image.DecompressionBombError) as error:
             raise HandcueError("a live frame must be a JPEG") from error
 
@@ -70,31 +73,65 @@ class Footage:
 
 
 class Watcher:
-    """One camera. `spotter` may be replaced between frames."""
+    """One camera. While `silent`, it reports hands and no events."""
 
-    def __init__(self, spotter: "handcue.Spotter", footage: Footage) -> None:
-        self.spotter = spotter
+    def __init__(self, spotter: "handcue.Spotter", footage: Footage, silent: bool = False) -> None:
+        self._spotter = spotter
+        self._silent = silent
         self._footage = footage
         self._recent: deque[Shot] = deque(maxlen=_RECENT_FRAMES)
         self._count = 0
+        self._reported: deque[handcue.Event] = deque(maxlen=_KEPT_EVENTS)
+        self._inherited: list[handcue.Event] = []  # what earlier spotters reported
+        self._waiting: list[handcue.Event] = []  # found while taking over, for the next answer
+        self._lock = threading.Lock()
 
     def push(self, shot: Shot) -> dict[str, Any]:
         """Hands are 21 points each, as fractions of the frame's width and height."""
-        if self._recent and shot.time <= self._recent[-1].time:
-            raise HandcueError("the times of live frames must increase")
-        frame, spotter = shot.decode(self._count), self.spotter
-        self._recent.append(shot)
-        self._count += 1
-        events = spotter.push(frame, shot.time)
-        return {
-            "time": shot.time,
-            "hands": [
-                (hand / np.array([frame.width, frame.height], float)).round(4).tolist()
-                for hand in spotter.hands
-            ],
-            "events": [event.to_json() | {"id": self._keep(event)} for event in events],
-        }
+        with self._lock:
+            if self._recent and shot.time <= self._recent[-1].time:
+                raise HandcueError("the times of live frames must increase")
+            shot = shot._replace(number=self._count)
+            frame = shot.decode()
+            self._recent.append(shot)
+            self._count += 1
+            found, self._waiting = self._waiting + self._spotter.push(frame, shot.time), []
+            events = [] if self._silent else [each for each in found if not _among(each, self._inherited)]
+            self._reported.extend(events)
+            size = np.array([frame.width, frame.height], float)
+            return {
+                "time": shot.time,
+                "hands": [(hand / size).round(4).tolist() for hand in self._spotter.hands],
+                "events": [event.to_json() | {"id": self._keep(event)} for event in events],
+            }
+
+    def hand_over(self, spotter: "handcue.Spotter", silent: bool = False) -> None:
+        """Go on with another spotter. Frames may be pushed meanwhile, from another thread.
+
+        It first watches the last few seconds. So it knows a pose that is still held, which it would
+        otherwise report again, and the start of a movement, which it would otherwise miss.
+        """
+        with self._lock:
+            now = self._recent[-1].time if self._recent else -math.inf
+            past = [] if silent or self._silent else [s for s in self._recent if s.time > now - _REPLAY]
+        found = _replay(spotter, past)
+        with self._lock:
+            found += _replay(spotter, [shot for shot in self._recent if past and shot.time > now])
+            self._waiting = [event for event in found if event.fired > now - _UNDECIDED]
+            self._spotter, self._silent, self._inherited = spotter, silent, list(self._reported)
 
     def _keep(self, event: "handcue.Event") -> str:
         start, end = event.start - _MARGIN, event.end + _MARGIN
         return self._footage.keep([shot for shot in self._recent if start <= shot.time <= end])
+
+
+def _replay(spotter: "handcue.Spotter", shots: Sequence[Shot]) -> list["handcue.Event"]:
+    return [event for shot in shots for event in spotter.push(shot.decode(), shot.time)]
+
+
+def _among(event: "handcue.Event", reported: Sequence["handcue.Event"]) -> bool:
+    """Whether it is one of them again. Its label may have been renamed, or its interval read otherwise."""
+    return any(
+        event.start < (other.fired if event.label == other.label else other.end - _MARGIN)
+        for other in reported
+    )

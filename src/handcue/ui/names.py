@@ -33,8 +33,12 @@ def take_file_name(given: str) -> str:
     path = Path(re.split(r"[/\\]", given)[-1])
     if path.suffix.lower() not in VIDEO_SUFFIXES:
         raise HandcueError(f"{path.name or 'the file'}: not a video file, such as .mp4, .mov or .webm")
-    stem = re.sub(r"[^\w .()-]", "-", unicodedata.normalize("NFC", path.stem))[:LONGEST_NAME].strip(". ")
-    return (stem or "take") + path.suffix.lower()
+    return take_folder_name(path.stem) + path.suffix.lower()
+
+
+def take_folder_name(given: str) -> str:
+    name = re.sub(r"[^\w .()-]", "-", unicodedata.normalize("NFC", given))[:LONGEST_NAME].strip(". ")
+    return name or "take"
 
 
 def _survives_as_folder(name: str) -> bool:

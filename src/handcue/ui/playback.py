@@ -35,7 +35,7 @@ class Playback:
         self._scratch.cleanup()
 
     def _strip(self, take: Take, mirror: bool) -> bytes:
-        seen = self._learner.seen.get(take.id)
+        seen = self._learner.seen.get(take)
         if not isinstance(seen, Example):
             raise NotFoundError("that take has no key frames yet")
         with self._drawing:

@@ -10,6 +10,7 @@ from fastapi import WebSocket, WebSocketDisconnect
 
 import handcue
 from handcue.errors import HandcueError
+from handcue.ui.learner import Fit
 from handcue.ui.live import Shot, Watcher
 from handcue.ui.state import state_as_json
 from handcue.ui.workspace import Workspace
@@ -26,14 +27,18 @@ async def send_states(socket: WebSocket, workspace: Workspace) -> None:
                     await socket.send_text(last := state)
                 await changed.wait()
 
-    async def wait_for_close() -> None:
+    async def show_life() -> None:
+        """A suspended server keeps its sockets open, so the page asks."""
         while True:
             await _receive(socket)
+            await socket.send_json(None)
 
-    await _converse(socket, send, wait_for_close)
+    await _converse(socket, send, show_life)
 
 
-async def watch_camera(socket: WebSocket, workspace: Workspace, taught: bool, sensitivity: float) -> None:
+async def watch_camera(
+    socket: WebSocket, workspace: Workspace, taught: bool | None, sensitivity: float
+) -> None:
     """Answer the newest frame. One that arrives while another waits replaces it, so none is ever queued."""
     newest: asyncio.Queue[bytes] = asyncio.Queue(maxsize=1)
     watcher: asyncio.Future[Watcher] = asyncio.get_running_loop().create_future()
@@ -56,17 +61,27 @@ async def watch_camera(socket: WebSocket, workspace: Workspace, taught: bool, se
         async with _changes(workspace) as changed:
             while True:
                 changed.clear()
-                recognizer = workspace.learner.fit.recognizer if taught else None
-                if recognizer is not in_use or not watcher.done():
+                wanted = recognizer, silent = _choose(workspace.learner.fit, taught)
+                if wanted != in_use:
                     spotter = await asyncio.to_thread(handcue.Spotter, recognizer, sensitivity=sensitivity)
-                    in_use = recognizer
+                    in_use = wanted
                     if watcher.done():
-                        watcher.result().spotter = spotter
+                        await asyncio.to_thread(watcher.result().hand_over, spotter, silent)
                     else:
-                        watcher.set_result(Watcher(spotter, workspace.footage))
+                        watcher.set_result(Watcher(spotter, workspace.footage, silent))
                 await changed.wait()
 
     await _converse(socket, receive, answer, follow_model)
+
+
+def _choose(fit: Fit, taught: bool | None) -> tuple["handcue.Recognizer | None", bool]:
+    """The model to watch with, or None for the built-in one, and whether to keep its events back.
+
+    While a taught model is awaited, the built-in one only finds the hands.
+    """
+    if taught is False:
+        return None, False
+    return fit.recognizer, fit.recognizer is None and (taught or fit.takes is None)
 
 
 async def _receive(socket: WebSocket) -> bytes:

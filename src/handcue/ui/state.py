@@ -10,9 +10,10 @@ from handcue.datasets import NONE
 from handcue.errors import ClipError
 from handcue.recognizer.model import Example
 from handcue.recognizer.recipes import make_recipe
-from handcue.ui.learner import Fit
+from handcue.ui.learner import Fit, make_a_model
 from handcue.ui.library import Take
 from handcue.ui.workspace import Workspace
+from handcue.video.folders import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 
 MODEL_FILE = "gestures.handcue"
 UPLOAD_MEGABYTES = 100
@@ -34,23 +35,32 @@ def state_as_json(workspace: Workspace) -> str:
 
 def _state(workspace: Workspace) -> dict[str, Any]:
     library, learner = workspace.library, workspace.learner
-    gestures, fit, seen = library.gestures(), learner.fit, learner.seen
+    gestures, fit, seen = library.survey(), learner.fit, learner.seen
     doubts = {fit.learnt[i]: why for i, why in fit.review.doubts.items()} if fit.review else {}
     learnt = set(fit.learnt)
-    current = {take for takes in gestures.values() for take in takes}
-    train = ["handcue", "train", str(library.folder), "-o", MODEL_FILE]
+    current = {take for gesture in gestures for take in gesture.takes}
+    learning = fit.takes is None or current != set(fit.takes)
+    names = [gesture.name for gesture in gestures]
+    train = ["handcue", "train", str(library.folder.resolve()), "-o", MODEL_FILE]
     return {
         "folder": str(library.folder),
         "upload_megabytes": UPLOAD_MEGABYTES,
+        "picture_suffixes": sorted(PICTURE_SUFFIXES),
+        "video_suffixes": sorted(VIDEO_SUFFIXES),
         "built_in": workspace.built_in,
         "gestures": [
             {
-                "name": name,
-                "takes": [_take(take, seen.get(take.id), doubts.get(take), take in learnt) for take in takes],
+                "name": gesture.name,
+                "takes": [
+                    _take(take, seen.get(take), doubts.get(take), take in learnt, names)
+                    for take in gesture.takes
+                ],
             }
-            for name, takes in gestures.items()
+            for gesture in gestures
         ],
-        "learning": fit.takes is None or current != set(fit.takes),
+        "gesture_ids": [gesture.id for gesture in gestures],
+        "learning": learning,
+        "model_due": learning and make_a_model(t for t in current if not isinstance(seen.get(t), ClipError)),
         "error": fit.error,
         "model": _model(fit),
         "snippets": {
@@ -61,7 +71,9 @@ def _state(workspace: Workspace) -> dict[str, Any]:
     }
 
 
-def _take(take: Take, seen: Example | ClipError | None, doubt: str | None, learnt: bool) -> dict[str, Any]:
+def _take(
+    take: Take, seen: Example | ClipError | None, doubt: str | None, learnt: bool, gestures: list[str]
+) -> dict[str, Any]:
     if isinstance(seen, Example) and take.gesture != NONE:
         doubt = make_recipe("auto").doubt(seen.observation) or doubt
     return {
@@ -70,6 +82,7 @@ def _take(take: Take, seen: Example | ClipError | None, doubt: str | None, learn
         "seen": isinstance(seen, Example),
         "learnt": learnt,
         "doubt": doubt,
+        "looks_like": next((name for name in gestures if doubt == f"it looks like {name}"), None),
         "error": str(seen).removeprefix(f"{take.path}: ") if isinstance(seen, ClipError) else None,
     }
 

@@ -56,12 +56,12 @@ class Workspace:
         self.learner.wake()
         self._announce()
 
-    def add_take(self, gesture: str, video: Path) -> Take:
-        """Only a video that `train` can read gets in. The learner finds this reading in the cache."""
-        (result,) = handcue.Recognizer(n_jobs=1).observe([LabelledClip(video, gesture, "")])
+    def add_take(self, gesture: str, clip: Path, gesture_id: str | None = None) -> Take:
+        """Only a clip that `train` can read gets in. The learner finds this reading in the cache."""
+        (result,) = handcue.Recognizer(n_jobs=1).observe([LabelledClip(clip, gesture, "")])
         if isinstance(result, ClipError):
-            raise ClipError(str(result).replace(str(video), video.name))
-        return self.library.add_take(gesture, video)
+            raise ClipError(str(result).replace(str(clip), clip.name))
+        return self.library.add_take(gesture, clip, gesture_id)
 
     def add_event_as_none(self, identity: str) -> Take:
         shots = self.footage.of(identity)
