@@ -1,51 +1,20 @@
-import base64
+"""The main paths through the page, in Chromium."""
+
+import shutil
 from urllib.parse import urlsplit
 
 import numpy as np
-import pytest
+from ui.browsing import add_gesture, drop, expect, needs_chromium, open_page, record
+from ui.harness import chromium, server, write_camera
 
-pytest.importorskip("fastapi")
-expect = pytest.importorskip("playwright.sync_api").expect
+from handcue.demo import render_gesture, render_stream
+from handcue.video import read_frames, resize
 
-from ui.harness import BROWSER, PATIENCE, chromium, server, write_camera  # noqa: E402
-
-from handcue.demo import render_gesture, render_stream  # noqa: E402
-from handcue.video import read_frames  # noqa: E402
-
-pytestmark = pytest.mark.skipif(not BROWSER, reason="no Chromium on the PATH")
+pytestmark = needs_chromium
 
 MARKUP = "<img src=x onerror=alert(1)>"
 SEED = 2
-
-
-def open_page(browser, problems, **options):
-    page = browser.new_page(**options)
-    page.set_default_timeout(PATIENCE * 1000)
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-    page.on(
-        "request",
-        lambda sent: urlsplit(sent.url).hostname in ("127.0.0.1", None) or problems.append(sent.url),
-    )
-    return page
-
-
-def add_gesture(page, name):
-    field = page.get_by_label("Name of a new gesture")
-    field.fill(name)
-    field.press("Enter")
-    return page.get_by_role("article", name=name)
-
-
-def drop(card, path):
-    card.evaluate(
-        """(card, [name, content]) => {
-          const dataTransfer = new DataTransfer();
-          dataTransfer.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt())], name));
-          card.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-        }""",
-        [path.name, base64.b64encode(path.read_bytes()).decode()],
-    )
+WEBCAM = (640, 480)
 
 
 def test_teach_by_camera_recognise_and_restart(tmp_path):
@@ -56,22 +25,20 @@ def test_teach_by_camera_recognise_and_restart(tmp_path):
         page = open_page(browser, problems)
         with server(folder) as url:
             for name, (pose, takes) in lessons.items():
-                held = render_gesture(pose, SEED, hold=1)[15:35]
+                held = render_gesture(pose, SEED, WEBCAM, hold=1)[15:35]
                 write_camera(camera, held)
                 page.goto(url)
                 expect(page.locator("#live-status")).to_have_text("1 hand")
-                page.get_by_label("Takes in a row").select_option(str(takes))
-                page.get_by_label("Length of a take").select_option("1")
                 card = add_gesture(page, name)
                 expect(card.get_by_role("button", name="Record")).to_be_focused()
-                page.keyboard.press("Enter")
-                expect(card.locator(".take img:visible")).to_have_count(takes)
+                record(card, takes)
                 expect(card.locator(".doubtful")).to_have_count(0)
 
                 recorded = next(read_frames(next((folder / name).iterdir()))).rgb().astype(int)
+                assert recorded.shape == (480, 640, 3)
                 assert np.abs(recorded - held[0]).mean() < np.abs(recorded - held[0, :, ::-1]).mean() / 2
 
-            write_camera(camera, render_stream(["victory", "thumbs_up"], SEED, hold=2).frames())
+            write_camera(camera, render_stream(["victory", "thumbs_up"], SEED, WEBCAM, hold=2).frames())
             page.reload()
             expect(page.get_by_label("My gestures")).to_be_checked()
             for name in lessons:
@@ -83,9 +50,45 @@ def test_teach_by_camera_recognise_and_restart(tmp_path):
             page.reload()
             expect(page.locator(".gesture h3")).to_have_text(list(lessons))
             expect(page.locator("#model-status")).to_contain_text("2 gestures from 4 takes")
-            expect(page.locator("#events li").first).to_be_attached()
-            page.locator("#events button").last.click()
-            expect(page.get_by_role("article", name="none").locator(".take img")).to_be_visible()
+
+            none = page.get_by_role("article", name="none").locator(".take img")
+            page.get_by_role("button", name="Not a gesture").last.click()
+            expect(none).to_be_visible()
+            page.get_by_role("button", name="Take out of none").click()
+            expect(none).to_have_count(0)
+            page.get_by_role("button", name="Not a gesture").last.click()
+            expect(none).to_be_visible()
+            page.keyboard.press("Control+z")
+            expect(none).to_have_count(0)
+            expect(page.get_by_role("button", name="Take out of none")).to_have_count(0)
+            assert not (folder / "none").exists()
+    assert problems == []
+
+
+def test_a_real_hand_recorded_at_640_by_480_is_learnt_and_recognised(tmp_path, shared):
+    clips = sorted((shared / "data" / "smarthome").glob("num[25]/s01_*"))
+    folder, camera, problems = tmp_path / "data", tmp_path / "camera.y4m", []
+    (folder / "five").mkdir(parents=True)
+    for clip in clips:
+        if clip.parent.name == "num5":
+            shutil.copy(clip, folder / "five")
+    pictures = [frame.rgb() for frame in read_frames(clips[0])]
+    middle = pictures[len(pictures) // 3 : 2 * len(pictures) // 3]
+    height, width = middle[0].shape[:2]
+    margin = (0, 0), ((height * 4 // 3 - width) // 2,) * 2, (0, 0)
+    shown = [resize(np.pad(picture, margin, mode="edge"), WEBCAM) for picture in middle + middle[::-1]]
+    write_camera(camera, shown)
+    with chromium(camera) as browser, server(folder) as url:
+        page = open_page(browser, problems)
+        page.goto(url)
+        expect(page.locator("#live-status")).to_have_text("1 hand")
+        card = add_gesture(page, "two")
+        record(card, 1)
+        expect(card.locator(".doubtful")).to_have_count(0)
+        assert next(read_frames(next((folder / "two").iterdir()))).rgb().shape == (480, 640, 3)
+        expect(page.locator("#known")).to_have_text("Try five, two.")
+        page.reload()
+        expect(page.locator("#events b").first).to_have_text("two")
     assert problems == []
 
 

@@ -8,6 +8,9 @@ export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" :
 
 export const percent = (share) => `${Math.round(share * 100)}%`;
 
+/** The server's messages have no capital and no full stop. */
+export const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}${text.endsWith(".") ? "" : "."}`;
+
 /** Write only what changed, so that a screen reader does not repeat it. */
 export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;

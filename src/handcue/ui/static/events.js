@@ -3,6 +3,7 @@
 import { call } from "./api.js";
 import { byId, fromTemplate, percent } from "./dom.js";
 import { reporting } from "./toast.js";
+import { withUndo } from "./undo.js";
 
 const MOST_EVENTS = 20; // as many as the server keeps the frames of
 const SHOWN_MILLISECONDS = 1600;
@@ -28,13 +29,24 @@ function logEntry({ id, label, confidence }) {
   meter.value = confidence;
   figure.textContent = percent(confidence);
   reject.title = "Keep these frames as an example of none, for your own model";
+
+  let undo = null;
+  const toggle = () => {
+    if (undo) return undo();
+    const remove = async (take) => {
+      await call("DELETE", `takes/${take.id}`);
+      undo = null;
+      reject.textContent = "Not a gesture";
+    };
+    const add = () => call("POST", `events/${id}/none`);
+    return withUndo(`Added that ${label} to none.`, add, remove).then((undoing) => {
+      undo = undoing;
+      reject.textContent = "Take out of none";
+    });
+  };
   reject.onclick = reporting(async () => {
     reject.disabled = true;
-    await call("POST", `events/${id}/none`).catch((error) => {
-      reject.disabled = false;
-      throw error;
-    });
-    reject.textContent = "Added to none";
+    await toggle().finally(() => (reject.disabled = false));
   });
   return entry;
 }

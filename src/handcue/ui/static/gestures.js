@@ -1,139 +1,137 @@
-// The list of gestures: adding, renaming, deleting, recording and dropping files.
+// The list of gestures: adding, deleting, recording, and what is dropped on them.
 
-import { call } from "./api.js";
+import { call, naming } from "./api.js";
 import { byId, counted, fromTemplate, setText, showList } from "./dom.js";
-import { isRecording, recordTakes } from "./recorder.js";
-import { showTakes } from "./takes.js";
-import { reporting, toast } from "./toast.js";
+import { Files } from "./files.js";
+import { isRecording, record } from "./recorder.js";
+import { offerRenaming } from "./renaming.js";
+import { DRAGGED_TAKE, moveTake, showTakes } from "./takes.js";
+import { reporting } from "./toast.js";
 import { deleteWithUndo } from "./undo.js";
 
 export const NONE = "none";
+const ORDINARY_MINUTE = { count: 1, seconds: 60, ordinary: true };
 
 export class Gestures {
   #camera;
   #uploads;
+  #files;
   #onChange;
-  #state;
-  #focusNext = null; // the gesture whose card gets the focus once it is there
+  /** By identifier. Each object is kept up to date, so whatever holds one follows a rename. */
+  #known = new Map();
+  #listed = [];
+  #focusNext = null; // the name of the gesture whose card gets the focus once it is there
 
   constructor(camera, uploads, onChange) {
     this.#camera = camera;
     this.#uploads = uploads;
+    this.#files = new Files(uploads);
     this.#onChange = onChange;
     const name = byId("new-name");
     byId("add-gesture").onsubmit = reporting(async (event) => {
       event.preventDefault();
-      await this.#change("POST", { name: name.value });
+      await this.#add(name.value);
       name.value = "";
     });
-    byId("add-none").onclick = reporting(() => this.#change("POST", { name: NONE }));
+    byId("add-none").onclick = reporting(() => this.#add(NONE));
+    byId("record-none").onclick = reporting(() => this.#record({ name: NONE }, ORDINARY_MINUTE));
     // Left alone, a file dropped beside a gesture would replace the page.
     addEventListener("dragover", (event) => event.preventDefault());
-    addEventListener("drop", (event) => {
-      if (!event.dataTransfer.files.length) return;
-      event.preventDefault();
-      if (!event.target.closest?.(".gesture")) toast("Drop video files on the gesture that they show.");
-    });
+    addEventListener("drop", reporting((event) => this.#drop(event)));
   }
 
   show(state) {
-    this.#state = state;
+    this.#files.state = state;
+    this.#listed = state.gestures.map((gesture) => {
+      const kept = Object.assign(this.#known.get(gesture.id) ?? {}, gesture);
+      this.#known.set(gesture.id, kept);
+      return kept;
+    });
     byId("loading").hidden = true;
     byId("no-gestures").hidden = state.gestures.length > 0;
     byId("add-none").hidden = state.gestures.some(({ name }) => name === NONE);
-    setText(byId("upload-limit"), `Or drop videos on a gesture, up to ${state.upload_megabytes} MB each.`);
-    showList(byId("gestures"), state.gestures, {
-      key: ({ name }) => name,
-      create: ({ name }) => this.#create(name),
+    byId("record-none").disabled = !this.#canRecord;
+    const limit = `${state.upload_megabytes} MB`;
+    setText(byId("upload-limit"), `Or drop videos, photos or a folder on a gesture, up to ${limit} a take.`);
+    showList(byId("gestures"), this.#listed, {
+      key: ({ id }) => id,
+      create: (gesture) => this.#create(gesture),
       update: (card, gesture) => this.#update(card, gesture),
     });
   }
 
-  async #change(method, query) {
-    this.#focusNext = (await call(method, "gestures", query)).name;
+  get #canRecord() {
+    return support.recording && Boolean(this.#camera.stream) && !isRecording();
+  }
+
+  async #add(name) {
+    this.#focusNext = (await call("POST", "gestures", { name })).name;
     this.#onChange();
   }
 
-  #create(name) {
+  #create(gesture) {
     const card = fromTemplate("gesture-template");
     const part = (selector) => card.querySelector(selector);
-    part("h3").textContent = card.ariaLabel = name;
-    for (const button of card.querySelectorAll("button")) {
-      button.ariaLabel = `${button.title || button.textContent}: ${name}`;
-    }
-    part(".record").onclick = reporting(() => this.#record(name, part(".record")));
+    part(".record").onclick = reporting(async () => {
+      const [count, seconds] = ["take-count", "take-seconds"].map((id) => Number(byId(id).value));
+      await this.#record(gesture, { count, seconds });
+      if (document.activeElement.matches("body, #stop")) part(".record").focus();
+    });
     part(".delete").onclick = reporting(() => {
       byId("add-gesture").querySelector("button").focus({ preventScroll: true });
-      return deleteWithUndo("gestures", { name }, `Deleted ${name}.`);
+      return deleteWithUndo("gestures", naming(gesture, "name"), `Deleted ${gesture.name}.`, gesture.name);
     });
-    this.#offerRenaming(name, part("h3"), part(".rename"), part(".start-rename"));
-    this.#acceptFiles(name, card, part("[type=file]"), part(".choose"));
-    return card;
-  }
-
-  #update(card, { name, takes }) {
-    const uploads = this.#uploads.pending.filter(({ gesture }) => gesture === name);
-    setText(card.querySelector(".count"), counted(takes.length, "take"));
-    setText(card.querySelector(".advice"), advice(name, takes.length + uploads.length));
-    const record = card.querySelector(".record");
-    record.disabled = isRecording() || !this.#camera.stream;
-    // A take that arrived after a rename or a delete would bring the old name back.
-    for (const button of card.querySelectorAll(".actions :is(.start-rename, .delete)")) {
-      button.disabled = isRecording() || uploads.length > 0;
-    }
-    showTakes(card.querySelector(".takes"), name, takes, uploads);
-    if (name === this.#focusNext) {
-      this.#focusNext = null;
-      (record.disabled ? card.querySelector(".choose") : record).focus();
-    }
-  }
-
-  async #record(name, button) {
-    const finished = recordTakes(this.#camera.stream, name, (file) => this.#uploads.add(name, file, true));
-    this.#onChange();
-    await finished.finally(this.#onChange);
-    button.focus();
-  }
-
-  #offerRenaming(name, title, form, button) {
-    const input = form.firstElementChild;
-    const edit = (editing) => {
-      form.hidden = !editing;
-      title.hidden = editing;
-    };
-    button.onclick = () => {
-      edit(true);
-      input.value = name;
-      input.focus();
-      input.select();
-    };
-    input.onblur = () => edit(false);
-    input.addEventListener("keydown", (event) => event.key === "Escape" && button.focus());
-    form.onsubmit = reporting(async (event) => {
-      event.preventDefault();
-      await this.#change("PATCH", { name, to: input.value });
-    });
-  }
-
-  #acceptFiles(name, card, chooser, button) {
-    const add = (files) => {
-      const limit = this.#state.upload_megabytes;
-      for (const file of files) {
-        if (file.size > limit * 1e6) toast(`${file.name}: over the limit of ${limit} MB`, { error: true });
-        else this.#uploads.add(name, file);
-      }
-    };
-    button.onclick = () => chooser.click();
+    offerRenaming(card, gesture);
+    const chooser = part("[type=file]");
+    part(".choose").onclick = () => chooser.click();
     chooser.onchange = () => {
-      add(chooser.files);
+      this.#files.add(gesture, chooser.files);
       chooser.value = "";
     };
     card.ondragover = () => card.classList.add("dropping");
-    card.ondragleave = () => card.classList.remove("dropping");
-    card.ondrop = (event) => {
-      card.classList.remove("dropping");
-      add(event.dataTransfer.files);
-    };
+    card.ondragleave = card.ondrop = () => card.classList.remove("dropping");
+    return card;
+  }
+
+  #update(card, gesture) {
+    const { id, name, takes } = gesture;
+    const part = (selector) => card.querySelector(selector);
+    const uploads = this.#uploads.pending.filter(({ gesture: to }) => (to.id ? to.id === id : to.name === name));
+    setText(part("h3"), (card.ariaLabel = name));
+    for (const button of card.querySelectorAll(".actions button")) {
+      button.ariaLabel = `${button.title || button.textContent}: ${name}`;
+    }
+    setText(part(".count"), counted(takes.length, "take"));
+    setText(part(".advice"), advice(name, takes.length + uploads.length));
+    part(".record").disabled = !this.#canRecord;
+    // A take that arrived after the deletion would bring the gesture back.
+    part(".actions .delete").disabled = isRecording() || uploads.length > 0;
+    showTakes(part(".takes"), gesture, uploads, this.#listed);
+    if (name === this.#focusNext) {
+      this.#focusNext = null;
+      part(this.#canRecord ? ".record" : ".choose").focus();
+    }
+  }
+
+  #drop(event) {
+    const { dataTransfer, target } = event;
+    const gesture = this.#known.get(target.closest?.(".gesture")?.dataset.key) ?? null;
+    const dragged = dataTransfer.getData(DRAGGED_TAKE);
+    if (!dragged && !dataTransfer.files.length) return;
+    event.preventDefault();
+    if (!dragged) return this.#files.drop(gesture, dataTransfer);
+    const from = this.#listed.find(({ takes }) => takes.some(({ id }) => id === dragged));
+    if (from && gesture && from !== gesture) return moveTake(dragged, from, gesture);
+  }
+
+  async #record(gesture, plan) {
+    if (!this.#canRecord) throw new Error("The camera is not free to record.");
+    const recordAgain = () => this.#record(gesture, { ...plan, count: 1 });
+    const onTake = (body, seconds) =>
+      this.#uploads.add({ gesture, name: body.name, body, query: { seconds }, recordAgain });
+    const finished = record(this.#camera.stream, gesture, plan, onTake);
+    this.#onChange();
+    await finished.finally(this.#onChange);
   }
 }
 

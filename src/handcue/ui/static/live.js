@@ -1,10 +1,14 @@
 // Sending the camera's frames, unmirrored, and passing on what the server sees in them.
 
 import { Channel } from "./api.js";
-import { byId, setText } from "./dom.js";
+import { byId, counted, setText } from "./dom.js";
+import { isRecording } from "./recorder.js";
+import { Watchdog } from "./watchdog.js";
 
 // One frame is analysed while the next is on its way. Any more would only wait, so they are never sent.
 const MOST_UNANSWERED = 2;
+// During a recording the processor is better spent on the take than on a smooth overlay.
+const SECONDS_APART_WHILE_RECORDING = 0.09;
 
 /** Each answer is a `seen` event of the document: `{time, hands, events}`, timed by `performance.now`. */
 export class Live {
@@ -16,18 +20,20 @@ export class Live {
   #unanswered = [];
   #lastTime = 0;
   #failed = false;
+  #answering = false;
+  // The last answer must not stand as if it were still true.
+  #watchdog = new Watchdog(() => {
+    if (this.#answering) this.#showNothing(this.#unanswered.length ? "No answer from the server" : "No picture");
+  });
 
-  constructor(video) {
-    this.#video = video;
+  constructor(camera) {
+    this.#video = camera.video;
+    camera.onFrame = (time) => this.#capture(time);
     this.#encoder.onmessage = ({ data: { message, time } }) => {
       this.#encoding = false;
       if (this.#channel?.open && this.#unanswered.includes(time)) this.#channel.send(message);
     };
-    const onFrame = (now, { captureTime }) => {
-      video.requestVideoFrameCallback(onFrame);
-      this.#capture((captureTime || now) / 1000);
-    };
-    video.requestVideoFrameCallback(onFrame);
+    this.#encoder.onerror = () => this.#hear({ error: "This browser cannot encode the camera's frames" });
   }
 
   /** Watch `stream`, or nothing if it is null. A change starts afresh. */
@@ -46,7 +52,8 @@ export class Live {
 
   async #capture(time) {
     const busy = this.#encoding || this.#unanswered.length >= MOST_UNANSWERED;
-    if (busy || !this.#channel?.open || time <= this.#lastTime) return;
+    const due = this.#lastTime + (isRecording() ? SECONDS_APART_WHILE_RECORDING : 0);
+    if (busy || !this.#channel?.open || time <= due) return;
     this.#encoding = true;
     this.#lastTime = time;
     this.#unanswered.push(time);
@@ -62,14 +69,22 @@ export class Live {
   #hear(answer) {
     this.#failed = Boolean(answer.error);
     if (answer.error) return showStatus(answer.error, false);
+    this.#answering = true;
+    this.#watchdog.feed();
     // The server skips a frame when a newer one has arrived.
     this.#unanswered = this.#unanswered.filter((time) => time > answer.time);
-    showStatus(["Show a hand", "1 hand", "2 hands"][answer.hands.length], answer.hands.length > 0);
+    const { length } = answer.hands;
+    showStatus(length ? counted(length, "hand") : "Show a hand", length > 0);
     announce(answer);
   }
 
   #reset(status) {
     this.#unanswered = [];
+    this.#showNothing(status);
+  }
+
+  #showNothing(status) {
+    this.#answering = false;
     if (!this.#failed) showStatus(status, false);
     announce({ time: Infinity, hands: [], events: [] });
   }

@@ -1,7 +1,7 @@
 // Wires the parts together. The server owns the state, and every change redraws from it.
 
-import { Channel } from "./api.js";
 import { Camera } from "./camera.js";
+import { followState } from "./connection.js";
 import { byId, setText } from "./dom.js";
 import { showEvent } from "./events.js";
 import { Gestures } from "./gestures.js";
@@ -16,7 +16,7 @@ let state = null;
 
 restoreSettings();
 const camera = new Camera(render);
-const live = new Live(camera.video);
+const live = support.watching ? new Live(camera) : null;
 const gestures = new Gestures(camera, new Uploads(render), render);
 
 function render() {
@@ -28,27 +28,28 @@ function render() {
   showModel(state);
 
   const useTaught = byId("use-taught");
-  // Switch when a model appears or goes; in between, the choice is the user's.
-  if (useTaught.disabled === Boolean(state.model) && (state.model || !state.learning)) {
-    useTaught.disabled = !state.model;
-    (state.model ? useTaught : byId("use-built-in")).checked = true;
+  // Switch when a model is on its way or goes; in between, the choice is the user's.
+  const hasOwn = Boolean(state.model) || state.model_due;
+  if (useTaught.disabled === hasOwn) {
+    useTaught.disabled = !hasOwn;
+    (hasOwn ? useTaught : byId("use-built-in")).checked = true;
   }
   const known = useTaught.checked ? state.model?.gestures : state.built_in;
-  setText(byId("known"), known?.length ? `Try ${known.join(", ")}.` : "Recognised gestures appear here.");
-  live.watch(camera.stream, { taught: useTaught.checked, sensitivity: byId("sensitivity").value });
+  const waiting = useTaught.checked ? "Learning your gestures. Nothing fires until then." : "Recognised gestures appear here.";
+  setText(byId("known"), known?.length ? `Try ${known.join(", ")}.` : waiting);
+  live?.watch(camera.stream, { taught: useTaught.checked, sensitivity: byId("sensitivity").value });
 }
 
-new Channel("state", {
-  onMessage(received) {
-    state = received;
-    byId("offline").hidden = true;
-    render();
-  },
-  onLost: () => (byId("offline").hidden = false),
+followState((received) => {
+  state = received;
+  render();
 });
 document.addEventListener("seen", ({ detail }) => {
   drawOverlay(camera.video, detail);
   if (!isRecording()) detail.events.forEach(showEvent);
 });
 for (const id of ["source", "sensitivity", "mirror"]) byId(id).addEventListener("change", render);
+// The first click of a double click can slide another button under the second, such as the next bin.
+addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.stopPropagation(), true);
 camera.start();
+support.started = true;

@@ -50,6 +50,7 @@ function showSnippet() {
 
 byId("snippet-kind").onchange = showSnippet;
 byId("copy").onclick = reporting(async () => {
+  if (!navigator.clipboard) throw new Error("This browser cannot copy for you. Select the text and copy it.");
   await navigator.clipboard.writeText(byId("snippet").textContent);
   byId("copy").textContent = "Copied";
   setTimeout(() => (byId("copy").textContent = "Copy"), 1500);

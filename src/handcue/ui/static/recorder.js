@@ -1,12 +1,21 @@
 // Recording a run of takes, each after a countdown.
 
-import { byId } from "./dom.js";
+import { byId, setText } from "./dom.js";
 
 const FIRST_COUNTDOWN = 3;
 const LATER_COUNTDOWN = 2;
+const SHORTEST_ORDINARY = 2; // seconds
+const ORDINARY = "Do what you normally do, and none of your gestures";
 const BITS_A_SECOND = 2_500_000;
 // The camera's own frames are recorded, so a slow server cannot make a take choppy.
-const FORMATS = { "video/webm;codecs=vp8": "webm", "video/mp4": "mp4", "video/webm": "webm" };
+// The quickest format comes first: on a busy computer, Chromium's VP8 keeps a tenth of the frames that H.264 does.
+const FORMATS = {
+  "video/mp4;codecs=avc1": "mp4",
+  "video/webm;codecs=vp9": "webm",
+  "video/webm;codecs=vp8": "webm",
+  "video/mp4": "mp4",
+  "video/webm": "webm",
+};
 
 let run = null;
 
@@ -14,63 +23,69 @@ export const isRecording = () => run !== null;
 
 export const stopRecording = () => run?.abort();
 
-/** Hand each finished take to `onTake` as a File. Stopping drops only the unfinished one. */
-export async function recordTakes(stream, gesture, onTake) {
-  const mimeType = Object.keys(FORMATS).find((format) => window.MediaRecorder?.isTypeSupported(format));
+/**
+ * Record `count` takes of `seconds`, and hand each to `onTake` as a File, with its length.
+ * Stopping drops only an unfinished gesture. Of `ordinary` movement, any part is worth keeping.
+ */
+export async function record(stream, gesture, { count, seconds, ordinary = false }, onTake) {
+  const mimeType = Object.keys(FORMATS).find((format) => MediaRecorder.isTypeSupported(format));
   if (!mimeType) throw new Error("This browser cannot record video. Add video files instead.");
-  const count = Number(byId("take-count").value);
-  const seconds = Number(byId("take-seconds").value);
   const { signal } = (run = new AbortController());
   byId("cue").hidden = false;
   byId("stage").scrollIntoView({ block: "nearest" });
   byId("stop").focus({ preventScroll: true });
   try {
     for (let take = 1; take <= count; take++) {
-      byId("cue-title").textContent = `Take ${take} of ${count}: ${gesture}`;
+      const title = () => (ordinary ? ORDINARY : `Take ${take} of ${count}: ${gesture.name}`);
       for (let left = take === 1 ? FIRST_COUNTDOWN : LATER_COUNTDOWN; left > 0; left--) {
-        showCue(left, false);
+        showCue(title(), `${left}`);
         await wait(1, signal);
+        if (signal.aborted) return;
       }
-      const parts = await record(stream, mimeType, seconds, signal);
-      onTake(new File(parts, `me_${timestamp()}.${FORMATS[mimeType]}`));
+      const onProgress = (done) =>
+        showCue(title(), ordinary ? `${Math.max(0, Math.ceil(seconds - done))} s` : "Go", done / seconds);
+      const { parts, length } = await capture(stream, mimeType, seconds, signal, onProgress);
+      if (!signal.aborted || (ordinary && length >= SHORTEST_ORDINARY)) {
+        onTake(new File(parts, `me_${timestamp()}.${FORMATS[mimeType]}`), length);
+      }
+      if (signal.aborted) return;
     }
-  } catch (error) {
-    if (!signal.aborted) throw error;
   } finally {
     byId("cue").hidden = true;
     run = null;
   }
 }
 
-async function record(stream, mimeType, seconds, signal) {
+async function capture(stream, mimeType, seconds, signal, onProgress) {
   const recorder = new MediaRecorder(stream, { mimeType, videoBitsPerSecond: BITS_A_SECOND });
   const parts = [];
   recorder.ondataavailable = ({ data }) => parts.push(data);
   const stopped = new Promise((resolve) => (recorder.onstop = resolve));
   recorder.start();
-  showCue("Go", true);
   const start = performance.now();
-  const progress = setInterval(() => (byId("cue-progress").value = (performance.now() - start) / 1000 / seconds), 40);
-  try {
-    await wait(seconds, signal);
-  } finally {
-    clearInterval(progress);
-    recorder.stop();
-  }
+  const elapsed = () => (performance.now() - start) / 1000;
+  onProgress(0);
+  const progress = setInterval(() => onProgress(elapsed()), 40);
+  await wait(seconds, signal);
+  clearInterval(progress);
+  const length = Math.min(seconds, elapsed());
+  recorder.stop();
   await stopped;
-  return parts;
+  return { parts, length };
 }
 
-function showCue(text, recording) {
-  byId("cue-count").textContent = text;
-  byId("cue-progress").value = 0;
-  byId("cue").classList.toggle("recording", recording);
+/** `progress` is from 0 to 1, and null during a countdown. */
+function showCue(title, text, progress = null) {
+  setText(byId("cue-title"), title);
+  setText(byId("cue-count"), text);
+  byId("cue-progress").value = progress ?? 0;
+  byId("cue").classList.toggle("recording", progress !== null);
 }
 
+/** It ends early when the run is stopped. */
 function wait(seconds, signal) {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    signal.onabort = () => reject(signal.reason);
+  return new Promise((resolve) => {
+    signal.onabort = resolve;
     setTimeout(resolve, seconds * 1000);
   });
 }

@@ -2,7 +2,7 @@
 
 import { byId } from "./dom.js";
 
-function stored(name) {
+export function stored(name) {
   try {
     return JSON.parse(localStorage.getItem(name));
   } catch {
@@ -10,7 +10,7 @@ function stored(name) {
   }
 }
 
-function store(name, value) {
+export function store(name, value) {
   try {
     localStorage.setItem(name, JSON.stringify(value));
   } catch {
