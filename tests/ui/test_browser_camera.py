@@ -1,5 +1,6 @@
 """Recording, and trouble with the camera, the server or the browser, in Chromium."""
 
+import json
 import signal
 from urllib.parse import urlsplit
 
@@ -15,7 +16,7 @@ from ui.browsing import (
     rename,
     start_recording,
 )
-from ui.harness import chromium, server, server_process
+from ui.harness import chromium, server, server_process, wait_for
 
 from handcue.video import read_frames
 
@@ -127,7 +128,7 @@ def test_ordinary_movement_is_recorded_for_a_minute_or_until_stopped(visit, fold
         "() => /^(5[0-6]|[1-4].) s$/.test(document.getElementById('cue-count').textContent)"
     )
     page.keyboard.press("Escape")
-    expect(card_of(page, "none").locator(".take img")).to_be_visible()
+    expect(card_of(page, "none").locator(".take img:visible")).to_have_count(1)
     assert list(read_frames(next((folder / "none").iterdir())))[-1].time > 2
 
 
@@ -142,6 +143,18 @@ def test_a_suspended_server_is_reported(visit, running):
     finally:
         running[0].send_signal(signal.SIGCONT)
     expect_watching(page)
+
+
+def test_a_page_opened_while_the_server_learns_asks_for_no_built_in_gesture(visit, running):
+    page, asked = visit(FREEZABLE_CAMERA), []
+    state = page.request.get(f"{running[1]}api/state").json()
+    learning = json.dumps(state | {"model": None, "learning": True, "model_due": True})
+    page.route_web_socket("**/api/state", lambda socket: socket.send(learning))
+    page.route_web_socket("**/api/live*", lambda socket: asked.append(socket.url))
+    page.reload()
+    expect(page.get_by_text("Nothing fires until then")).to_be_visible()
+    wait_for(lambda: page.wait_for_timeout(20) or asked)
+    assert all("taught=true" in url for url in asked)
 
 
 def test_a_busy_camera_can_be_exchanged_and_the_choice_is_remembered(visit):
@@ -172,7 +185,7 @@ def test_a_new_token_is_told_from_a_server_that_is_gone(visit, tmp_path, videos)
         assert "Open the new address" in page.request.get(old).text()
         page.request.get(new)  # as another tab would
         expect(page.locator("#offline")).to_be_hidden()
-        expect(card.locator(".take img")).to_be_visible()
+        expect(card.locator(".take img:visible")).to_have_count(1)
 
 
 @pytest.mark.parametrize(
@@ -189,7 +202,7 @@ def test_a_browser_that_lacks_something_says_so_and_still_teaches_from_files(vis
     expect(page.get_by_text(message)).to_be_visible()
     card = add_gesture(page, lacking.split(".")[-1])
     card.locator("[type=file]").set_input_files(videos / "room.mp4")
-    expect(card.locator(".take img")).to_be_visible()
+    expect(card.locator(".take img:visible")).to_have_count(1)
 
 
 def test_a_browser_that_cannot_run_the_page_says_so(visit, problems):

@@ -2,6 +2,8 @@
 
 const RETRY_MILLISECONDS = 1000;
 const UNAUTHORISED = 401;
+export const GONE = 404;
+export const CHOPPY = 422;
 
 /** The request did not get through, so it is worth sending again. */
 export class Unreachable extends Error {}

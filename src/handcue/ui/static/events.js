@@ -1,6 +1,6 @@
 // The recognised gesture, shown large, and the log of events.
 
-import { call } from "./api.js";
+import { GONE, call } from "./api.js";
 import { byId, fromTemplate, percent } from "./dom.js";
 import { reporting } from "./toast.js";
 import { withUndo } from "./undo.js";
@@ -34,7 +34,9 @@ function logEntry({ id, label, confidence }) {
   const toggle = () => {
     if (undo) return undo();
     const remove = async (take) => {
-      await call("DELETE", `takes/${take.id}`);
+      await call("DELETE", `takes/${take.id}`).catch((error) => {
+        if (error.status !== GONE) throw error; // deleted already, which is as good
+      });
       undo = null;
       reject.textContent = "Not a gesture";
     };

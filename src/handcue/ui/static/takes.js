@@ -29,12 +29,15 @@ function update(element, take, gesture, gestures) {
   element.classList.toggle("doubtful", Boolean(take.doubt));
   element.classList.toggle("broken", Boolean(take.error));
   setText(doubt, problem && sentence(problem));
-  setText(placeholder, take.uploading ? "Saving…" : take.error ? take.name : "Analysing…");
+  setText(placeholder, take.uploading ? "Saving…" : take.error || take.seen ? take.name : "Analysing…");
 
   const address = `api/takes/${take.id}/strip?mirror=${byId("mirror").checked}`;
   if (take.seen && strip.getAttribute("src") !== address) strip.src = address;
   strip.hidden = !take.seen;
-  strip.onerror = () => strip.removeAttribute("src"); // so that the next update asks again
+  strip.onerror = () => {
+    strip.hidden = true; // the name shows instead, as for landmarks, which have no pictures
+    strip.removeAttribute("src"); // so that the next update asks again
+  };
   play.disabled = !take.seen;
   remove.hidden = Boolean(take.uploading);
   const likeness = gestures.find(({ name }) => name === take.looks_like);

@@ -1,10 +1,9 @@
 // Changes that can be taken back, by the notice's button or with Ctrl+Z.
 
-import { call } from "./api.js";
+import { GONE, call } from "./api.js";
 import { sentence } from "./dom.js";
 import { toast } from "./toast.js";
 
-const GONE = 404;
 const changes = [];
 let latest = Promise.resolve();
 

@@ -1,9 +1,7 @@
 // Takes on their way to the server. One that cannot be delivered is kept and sent again.
 
-import { Unreachable, beforeRetrying, call, naming } from "./api.js";
+import { CHOPPY, Unreachable, beforeRetrying, call, naming } from "./api.js";
 import { refuse } from "./refusals.js";
-
-const CHOPPY = 422;
 
 export class Uploads {
   /** Each unconfirmed take, oldest first. */
