@@ -78,6 +78,7 @@ def photograph(page: Page, path: Path) -> None:
     page.evaluate("""() => new Promise((resolve) => document.addEventListener("seen", ({ detail }) => {
       if (!detail.events.some(({ label }) => label === "volume up")) return;
       document.getElementById("camera").pause();
+      Object.defineProperty(document, "hidden", { value: true }); // or the page reports a frozen camera
       document.getElementById("recognised").style.opacity = 1;
       resolve();
     }))""")
