@@ -5,7 +5,7 @@ import shutil
 import httpx
 import pytest
 from PIL import Image
-from ui.browsing import card_of, drop, expect, needs_chromium, open_page, rename
+from ui.browsing import add_gesture, card_of, drop, expect, needs_chromium, open_page, rename
 from ui.harness import PATIENCE, chromium, server, settled, upload
 
 from handcue.datasets import read_dataset
@@ -177,3 +177,17 @@ def test_dropped_folders_are_read_as_a_data_folder_is(page, folder, videos, tmp_
     expect(page.locator(".take img:visible")).to_have_count(10)
     assert [on_disk(folder)[name] for name in ("bow", "wave")] == [["room"], ["room"]]
     expect(page.locator("#refusals li")).to_have_count(1)
+
+
+def test_photos_are_one_take_each(page, client, folder, tmp_path):
+    for seed, path in enumerate(["a.jpg", "Peace/b.png", "Peace/c.jpg", "holiday/d.jpg", "holiday/e.jpg"]):
+        (tmp_path / path).parent.mkdir(exist_ok=True)
+        Image.fromarray(render_gesture("victory", seed, hold=1)[25]).save(tmp_path / path)
+    card = add_gesture(page, "peace")
+    drop(card, tmp_path / "a.jpg", tmp_path / "Peace", tmp_path / "holiday")
+    page.get_by_role("button", name="They are separate photos").click()
+    expect(card.locator(".take img:visible")).to_have_count(5)
+    assert on_disk(folder)["peace"] == list("abcde")
+    assert settled(client)["model"]["takes"] == 11
+    card.get_by_role("button", name="Play a.jpg").click()
+    expect(page.locator("#player-video")).to_have_js_property("videoWidth", 320)

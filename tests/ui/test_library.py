@@ -85,6 +85,16 @@ def test_a_file_name_stays_in_its_gesture(library):
         add(library, "wave", b"c", "notes.txt")
 
 
+def test_every_kind_of_clip_that_train_reads_is_a_take(library):
+    for name in ("ann_1.mp4", "bob_1.JPG", "cy_1.npz"):
+        add(library, "wave", name.encode(), name)
+    (library.folder / "wave" / "di_1").mkdir()
+    (library.folder / "wave" / "di_1" / "1.png").touch()
+    (library.folder / "wave" / "notes.txt").touch()
+    assert [take.clip.person for take in library.takes()] == ["ann", "bob", "cy", "di"]
+    assert [take.clip for take in library.takes()] == read_dataset(library.folder)
+
+
 def test_a_take_never_replaces_another_and_a_repeat_is_kept_once(library):
     first = add(library, "wave", b"a")
     add(library, "wave", b"b")

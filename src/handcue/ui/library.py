@@ -11,13 +11,13 @@ from itertools import count
 from pathlib import Path
 
 from handcue.datasets import NONE, LabelledClip, gesture_name
-from handcue.datasets.layout import short_name
+from handcue.datasets.layout import is_clip, person_of
 from handcue.errors import ClipError, HandcueError
 from handcue.files import write_atomically
 from handcue.ui.disk import move_into, same_content
 from handcue.ui.names import LONGEST_NAME, checked_gesture_name, take_file_name, take_folder_name
 from handcue.ui.roster import default_id, new_id, read_roster, write_roster
-from handcue.video.folders import VIDEO_SUFFIXES, entries, is_picture
+from handcue.video.folders import entries
 
 _OWNER = ".gesture"  # in the trash, beside what was deleted: the identifier of its gesture
 
@@ -34,7 +34,7 @@ class Take:
 
     @property
     def clip(self) -> LabelledClip:
-        return LabelledClip(self.path, self.gesture, short_name(self.path).split("_")[0])
+        return LabelledClip(self.path, self.gesture, person_of(self.path))
 
 
 @dataclass(frozen=True)
@@ -253,13 +253,9 @@ def _clips_in(folder: Path) -> list[Path]:
     with suppress(ClipError):  # a file, or a folder that cannot be listed, is no gesture
         for path in entries(folder):
             with suppress(OSError, ClipError):
-                if any(map(is_picture, entries(path))) if path.is_dir() else _is_video(path):
+                if is_clip(path):
                     clips.append(path)
     return clips
-
-
-def _is_video(path: Path) -> bool:
-    return path.suffix.lower() in VIDEO_SUFFIXES
 
 
 def _take(gesture: str, gesture_id: str, path: Path) -> Take:

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from handcue.datasets import gesture_name
 from handcue.errors import HandcueError
-from handcue.video.folders import VIDEO_SUFFIXES, entries
+from handcue.video.folders import entries, is_clip_file
 
 LONGEST_NAME = 60
 
@@ -31,8 +31,8 @@ def checked_gesture_name(text: str) -> str:
 def take_file_name(given: str) -> str:
     """An upload's name, reduced to what any file system takes. It still starts with the person."""
     path = Path(re.split(r"[/\\]", given)[-1])
-    if path.suffix.lower() not in VIDEO_SUFFIXES:
-        raise HandcueError(f"{path.name or 'the file'}: not a video file, such as .mp4, .mov or .webm")
+    if not is_clip_file(path):
+        raise HandcueError(f"{path.name or 'the file'}: not a video or a photo, such as .mp4, .mov or .jpg")
     return take_folder_name(path.stem) + path.suffix.lower()
 
 

@@ -4,7 +4,7 @@ import { byId } from "./dom.js";
 import { store, stored } from "./settings.js";
 import { Watchdog } from "./watchdog.js";
 
-const FILES = "You can still teach from video files.";
+const FILES = "You can still teach from videos and photos.";
 const BUSY = ["The camera is busy", "Close the other program that uses it, then try again."];
 const ABSENT = ["No camera was found", `Plug one in, then try again. ${FILES}`];
 const FAILURES = {
