@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fitting import strokes
-from fitting.generated import drawing, duration, posed
+from fitting.generated import drawing, duration, flick, posed
 from fitting.sources import Sources
 from handcue.datasets import NONE
 from handcue.detection.background import Background
@@ -17,13 +17,14 @@ from handcue.detection.poses import fit_poses
 from handcue.detection.takes import Take, take_of
 from handcue.detection.thresholds import budget_for
 from handcue.detection.ticks import Ticks
+from handcue.hands.shape import raised_fingers
 from handcue.hands.skeleton import POSES, Pose
 from handcue.recognizer.builtin import BUILT_IN
 
 _NOTHING_HELD = np.zeros(0, int)
 _USERS_SIDE = {"left": "right", "right": "left"}  # SHREC names directions as its performers saw them
 _SWIPES = ("left", "right", "up", "down")
-P = dict(effort=5.0, seg=90_000, swipe=1.0, digit=1.0, pose=1.0, s17=4)
+P = dict(effort=5.0, seg=90_000, swipe=1.0, digit=1.0, pose=1.0, flicks=30, real=1)
 
 
 def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
@@ -35,6 +36,8 @@ def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
 
     ways = strokes.gestures()
     takes = [_movement(labels.index(label), draw(ways[label])) for label in labels for _ in range(90)]
+    open_hands = [hand for hand in fingers if raised_fingers(hand.shapes[:1])[0, 1:].min() > 0.8]
+    takes += [_movement(labels.index(way), flick(way, open_hands, random)) for way in _SWIPES for _ in range(P["flicks"])]
     for name, repeats in (("airshapes", 2), ("flicks", 4), ("shrec21", 2)):
         for example in sources.examples(name):
             if example.label in _SWIPES:
@@ -55,6 +58,9 @@ def fit_digits(sources: Sources, ordinary: Ordinary) -> Detector:
 
     ways, others = strokes.digits(), strokes.gestures()
     takes = [_movement(number, draw(ways[label])) for number, label in enumerate(labels) for _ in range(120)]
+    for label, stroke in sources.digit_strokes() * P["real"]:
+        size = random.uniform(2.0, 6.0)
+        takes.append(_movement(labels.index(label), drawing(stroke, size, duration(stroke, size, random.uniform(0.2, 0.9)), fingers, random)))
     unwanted = [draw(others[label]) for label in ("left", "right", "up") for _ in range(30)]
     return _movements(labels, takes, unwanted, sources, ordinary, P["digit"])
 

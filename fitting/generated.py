@@ -40,6 +40,28 @@ def drawing(
     return Ticks(0, points.astype(np.float32), moves.astype(np.float32), np.zeros((len(path), 3), np.float32))
 
 
+def flick(direction: str, fingers: Sequence[Ticks], random: np.random.Generator) -> Ticks:
+    """A quick sweep from the wrist, between two rests."""
+    moving, before, after = random.integers((4, 3, 6), (11, 14, 14))
+    done = (1 - np.cos(np.pi * np.clip(np.arange(-before, moving + after) / moving, 0, 1))) / 2
+    done = 1 - done if direction == "up" else done
+    hand = fingers[random.integers(len(fingers))].points[:1] * (random.choice((-1, 1)), 1, 1)
+    points = np.repeat(hand, len(done), axis=0)
+    zero, sense = np.zeros(len(done)), -1 if direction == "left" else 1
+    if direction in ("up", "down"):
+        turns = [(random.uniform(-10, 15) + random.uniform(80, 125) * done, zero, zero)]
+    else:  # edge on, and leaning toward the camera
+        edge = zero + random.choice((-1, 1)) * random.uniform(45, 100)
+        lean, sweep = random.uniform(0, 60), random.uniform(65, 115) * (done - random.uniform(0.15, 0.55))
+        turns = [(zero, edge, zero), (zero, zero, sense * sweep), (zero + lean, zero, zero)]
+    for turn in turns:
+        points = points @ rotations(np.column_stack(turn))
+    points = points @ rotations(random.normal(0, 9, (1, 3))) + smooth(random.normal(0, 0.04, (len(done), 63)), 1.5).reshape(-1, 21, 3)
+    carried = np.outer(done, (0, 1, 0) if direction in ("up", "down") else (sense, 0, 0)) * random.uniform(0, 0.9)
+    moves = steps(carried + np.outer(done, random.normal(0, (0.15, 0.25, 0.4))) - points[:, 0] * (1, 1, 0))
+    return Ticks(0, points.astype(np.float32), moves.astype(np.float32), np.zeros((len(done), 3), np.float32))
+
+
 def duration(stroke: np.ndarray, size: float, pace: float) -> float:
     """Seconds. `pace` runs from 0 for a brisk hand to 1 for a careful one."""
     return float(np.sqrt(arc_length(stroke)[-1] * size) * 0.25 * 6.5**pace)

@@ -1,11 +1,16 @@
 """The shared sets, and the folds by which people are left out of what is fitted on them."""
 
+import csv
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.common import examples_of
+import numpy as np
+
+from benchmarks.common import DATA, examples_of
 from handcue.datasets import NONE
 from handcue.detection.ticks import Ticks
+from handcue.hands.paths import smooth
 from handcue.recognizer.model import Example
 
 SPEAKERS = ("afh", "c", "d")  # of everyday, in three folds
@@ -35,6 +40,19 @@ class Sources:
         seen = (each.observation for each in self.examples(name) if not labels or each.label in labels)
         hands = (hand for each in seen for hand in each.focused(each.start, each.end, 0).hands)
         return [Ticks.of(hand) for hand in hands if hand.end - hand.start > 0.3]
+
+    def digit_strokes(self) -> list[tuple[str, np.ndarray]]:
+        """Each digit with its stroke, 1 high and with y down. The people are those of airdigits."""
+        strokes = defaultdict(list)
+        with (DATA / "digit-strokes.csv").open() as file:
+            for row in csv.DictReader(file):
+                strokes[row["person"], row["digit"], row["take"]].append((float(row["x"]), -float(row["y"])))
+        people = sorted({person for person, _, _ in strokes})
+        return [
+            (digit, smooth(np.array(points), 1.0) / np.ptp(points, axis=0).max())
+            for (person, digit, _), points in strokes.items()
+            if people.index(person) % len(SPEAKERS) != self.left_out
+        ]
 
     def talking(self) -> list[Ticks]:
         return self.hands("everyday")

@@ -1,6 +1,7 @@
 """Progress and tables. Users' names are printed as text, never as markup."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TypeVar
@@ -13,6 +14,7 @@ from handcue.datasets import NONE, LabelledClip
 from handcue.errors import ClipError, HandcueError
 from handcue.recognizer.estimator import Recognizer
 from handcue.recognizer.model import Example
+from handcue.recognizer.vocabulary import TOO_ORDINARY, Vocabulary
 from handcue.video import Frame
 from handcue.video.source import Source
 
@@ -68,16 +70,33 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     Console(markup=False, emoji=False, highlight=False, width=10_000).print(table)
 
 
+def print_false_events(model: Vocabulary) -> None:
+    rates = model.false_events()
+    counts = Counter(example.label for example in model.examples)
+    rows = [(label, counts[label] or "built in", per_hour(rates[label]) if rates else "-") for label in model.gestures]
+    print_table(["gesture", "examples", "false events an hour of talk"], rows + [(NONE, counts[NONE], "")] * (NONE in counts))
+    for label in (label for label, rate in rates.items() if rate >= TOO_ORDINARY):
+        print(f"{label} is too ordinary to be a good command: people's hands do much the same as they talk.")
+
+
+def per_hour(rate: float) -> str:
+    """The estimate is rough, so it is given to one figure."""
+    return "under 0.1" if rate < 0.1 else f"{float(f'{rate:.1g}'):g}"
+
+
 def percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.1%}"
 
 
-def observe_with_progress(recognizer: Recognizer, clips: Sequence[LabelledClip]) -> list[Example]:
-    """The examples of the clips that can be read. The others are reported as they are met."""
-    examples = []
+def observe_with_progress(
+    recognizer: Recognizer, clips: Sequence[LabelledClip], errors: list[ClipError] | None = None
+) -> list[Example]:
+    """The examples of the clips that can be read. The others are reported, and added to `errors`."""
+    examples, errors = [], [] if errors is None else errors
     for result in with_progress(recognizer.observe(clips), len(clips), "Watching clips"):
         if isinstance(result, ClipError):
             print(f"error: {result}", file=sys.stderr)
+            errors.append(result)
         else:
             examples.append(result)
     if lost := {each.label for each in clips} - {example.label for example in examples} - {NONE}:

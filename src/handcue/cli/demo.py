@@ -78,6 +78,6 @@ def _run(folder: Path) -> None:
         csv.writer(file).writerows(
             [("label", "start", "end"), *((n, f"{a:.2f}", f"{b:.2f}") for n, a, b in stream.truth)]
         )
-    watch(str(folder / "stream.mp4"), str(folder / "demo.handcue"), truth=folder / "stream.csv")
+    watch(str(folder / "stream.mp4"), [str(folder / "demo.handcue")], truth=folder / "stream.csv")
     if wrong:
         sys.exit(f"error: {wrong} of the unseen clips were not recognised as they should be")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from handcue.cli import options
+from handcue.errors import ClipError
 
 if TYPE_CHECKING:
     from handcue.evaluation.run import Evaluation
@@ -29,6 +30,7 @@ def evaluate(
     no_cache: options.NoCache = False,
     layout: options.Layout = None,
     fps: options.Fps = 30.0,
+    rotate: options.Rotate = 0,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
     appearance: options.Appearance = None,
@@ -55,7 +57,7 @@ def evaluate(
         check_writable(report, HTML_FILE)
     chosen = options.method_options(context)
     recipe = make_recipe(method or "auto", chosen)
-    clips = read_dataset(data, layout)
+    clips = read_dataset(data, layout, rotate)
     labels, people = [each.label for each in clips], [each.person for each in clips]
     check_gestures(set(labels), data)
     protocol = protocol or default_protocol(labels, people)
@@ -64,7 +66,8 @@ def evaluate(
     recognizer = Recognizer(
         recipe.name, options=chosen, fps=fps, cache=not no_cache, n_jobs=jobs or -1, cluster=cluster
     )
-    examples = observe_with_progress(recognizer, clips)
+    errors: list[ClipError] = []
+    examples = observe_with_progress(recognizer, clips, errors)
     result = run.evaluate(recipe, examples, protocol, progress=lambda s: with_progress(s, len(s), "Testing"))
     if as_json:
         print(json.dumps(result.to_json()))
@@ -73,8 +76,8 @@ def evaluate(
     if report:
         from handcue.evaluation.report import write_report
 
-        write_report(report, result, clips, fps, recipe)
-    if len(examples) < len(clips):
+        write_report(report, result, clips, fps, recipe, errors)
+    if errors:
         raise typer.Exit(SOME_CLIPS_FAILED)
 
 

@@ -9,7 +9,7 @@ from handcue.cli import options
 
 def info(
     model: Annotated[
-        str, typer.Argument(metavar="MODEL", help="A model file, or gestures or digits for a built-in one.")
+        str, typer.Argument(metavar="MODEL", help="A model file, or gestures, digits or poses.")
     ],
     as_json: options.AsJson = False,
 ) -> None:
@@ -19,22 +19,22 @@ def info(
     from dataclasses import asdict
 
     from handcue import load
-    from handcue.cli.console import percent, print_table
-    from handcue.recognizer.model_file import FORMAT
+    from handcue.cli.console import percent, print_false_events, print_table
+    from handcue.storage.model_file import FORMAT
 
     opened = load(model).model
-    counts = Counter(example.label for example in opened.examples)
-    examples = {label: counts[label] for label in opened.classes}
     about = {"model": model, "format": FORMAT, "method": opened.recipe.name, "options": asdict(opened.recipe)}
     if as_json:
-        print(
-            json.dumps(
-                about | {"gestures": opened.gestures, "examples": examples, "cue_weights": opened.cue_weights}
-            )
-        )
+        about["gestures"] = opened.gestures
+        about["built_in"] = [part.name for part in opened.built_in]
+        about["examples"] = dict.fromkeys(opened.gestures, 0) | Counter(each.label for each in opened.examples)
+        about["cue_weights"] = opened.cue_weights
+        about["false_per_hour"] = {label: round(rate, 3) for label, rate in opened.false_events().items()}
+        print(json.dumps(about))
         return
     settings = "".join(f", {name} {value}" for name, value in asdict(opened.recipe).items())
     print(f"{model}: format {FORMAT}, method {opened.recipe.name}{settings}\n")
-    print_table(["gesture", "examples"], examples.items())
-    print()
-    print_table(["cue", "weight"], ((cue, percent(weight)) for cue, weight in opened.cue_weights.items()))
+    print_false_events(opened)
+    if opened.cue_weights:
+        print()
+        print_table(["cue", "weight"], ((cue, percent(weight)) for cue, weight in opened.cue_weights.items()))

@@ -5,13 +5,21 @@ from typing import Annotated, Any
 
 import typer
 
+from handcue.errors import HandcueError
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON, one object a line.")]
 Fps = Annotated[float, typer.Option(help="The rate of folders of frames.")]
-ModelName = Annotated[
-    str | None,
+ModelNames = Annotated[
+    list[str] | None,
     typer.Option(
-        "-m", "--model", metavar="MODEL", help="A model file, or digits. [default: built-in gestures]"
+        "-m",
+        "--model",
+        metavar="MODEL",
+        help="A model file, or the built-in gestures, digits or poses. Repeat it for several. [default: gestures]",
     ),
+]
+Rotate = Annotated[
+    int, typer.Option(metavar="90|180|270", show_default=False, help="Turn the picture clockwise first.")
 ]
 Method = Annotated[
     str | None, typer.Option(help="auto (the default), keyframe-fusion or superpixel-trajectory.")
@@ -50,6 +58,14 @@ Kernel = Annotated[str | None, typer.Option(help="keyframe-fusion: gaussian or c
 Normalisation = Annotated[str | None, typer.Option(help="superpixel-trajectory: how a path is normalised.")]
 
 _OF_METHODS = ("appearance", "motion", "key_frames", "words", "selector", "kernel", "normalisation")
+
+
+def four_numbers(option: str, text: str) -> list[float]:
+    try:
+        x, y, width, height = map(float, text.split(","))
+    except ValueError:
+        raise HandcueError(f"{option} needs four numbers, X,Y,W,H, not {text!r}") from None
+    return [x, y, width, height]
 
 
 def method_options(context: typer.Context) -> dict[str, Any]:

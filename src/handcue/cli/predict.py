@@ -10,10 +10,11 @@ from handcue.errors import ClipError
 
 
 def predict(
-    clips: Annotated[list[str], typer.Argument(metavar="CLIP...", help="Video files or folders of frames.")],
-    model: options.ModelName = None,
+    clips: Annotated[list[str], typer.Argument(metavar="CLIP...", help="Videos, photos, folders of frames or landmark recordings.")],
+    models: options.ModelNames = None,
     as_json: options.AsJson = False,
     mirror: options.Mirror = None,
+    rotate: options.Rotate = 0,
     fps: options.Fps = 30.0,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
@@ -22,11 +23,12 @@ def predict(
     import json
 
     from handcue import load
-    from handcue.video import Mirrored, clip_name
+    from handcue.video import clip_name
+    from handcue.video.clip import viewed
 
-    recognizer = load(model).set_params(fps=fps, n_jobs=jobs or -1, cluster=cluster)
+    recognizer = load(*models or ()).set_params(fps=fps, n_jobs=jobs or -1, cluster=cluster)
     failed = False
-    results = recognizer.recognize_each([Mirrored(clip) if mirror else clip for clip in clips])
+    results = recognizer.recognize_each([viewed(clip, rotate, bool(mirror)) for clip in clips])
     for clip, result in zip(map(clip_name, clips), results, strict=True):
         if isinstance(result, ClipError):
             failed = True

@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from handcue.cli import options
 from handcue.errors import HandcueError
-from handcue.files import MP4_FILE, check_writable
+from handcue.files import LANDMARK_FILE, MP4_FILE, FileKind, check_writable
 
 if TYPE_CHECKING:
     from handcue.tracking import Track
 
 
 def track(
-    clip: Annotated[str, typer.Argument(help="A video file or a folder of frames.")],
+    clip: Annotated[str, typer.Argument(help="A video, a photo, a folder of frames or a landmark recording.")],
     tracker: Annotated[
         str | None, typer.Option(help="landmarks (the default) or superpixel (the default with --box).")
     ] = None,
@@ -27,6 +28,10 @@ def track(
     video: Annotated[
         Path | None, typer.Option(metavar="FILE.mp4", help="Draw the boxes, trail and state on the clip.")
     ] = None,
+    landmarks: Annotated[
+        Path | None, typer.Option(metavar="FILE.npz", help="Write the hands as a landmark recording.")
+    ] = None,
+    rotate: options.Rotate = 0,
     superpixels: Annotated[bool, typer.Option("--superpixels", help="Also draw the superpixels.")] = False,
     confidence_map: Annotated[
         bool, typer.Option("--confidence-map", help="Also draw the superpixels' confidence.")
@@ -36,22 +41,32 @@ def track(
     with_views = superpixels or confidence_map
     if with_views and video is None:
         raise HandcueError("--superpixels and --confidence-map draw on a video: add --video FILE.mp4")
-    if video is not None:
-        _check_target(video, clip)
+    for target, kind in ((video, MP4_FILE), (landmarks, LANDMARK_FILE)):
+        if target is not None:
+            _check_target(target, kind, clip)
+    from handcue.video.clip import viewed
+
     views: list = []
+    turned = viewed(clip, rotate)
     if _choose_tracker(tracker, box is not None or with_views) == "superpixel":
-        start = None if box is None else _parse_box(box)
+        if landmarks is not None:
+            raise HandcueError("the superpixel tracker finds no landmarks: --landmarks needs --tracker landmarks")
+        start = None if box is None else options.four_numbers("--box", box)
         from handcue.tracking.superpixel import track_superpixels
 
-        found = track_superpixels(clip, start, fps, views=views if with_views else None)
+        found = track_superpixels(turned, start, fps, views=views if with_views else None)
     else:
         from handcue.tracking.landmarks import track_landmarks
 
-        found = track_landmarks(clip, fps)
+        found = track_landmarks(turned, fps)
+    if landmarks is not None:
+        from handcue.hands.recording import Landmarks
+
+        Landmarks.from_tracks(found.times, found.hands, found.size).save(landmarks)
     if video is not None:
         from handcue.tracking.drawing import write_track_video
 
-        write_track_video(video, clip, found, fps, views, superpixels, confidence_map)
+        write_track_video(video, turned, found, fps, views, superpixels, confidence_map)
     if as_json:
         _print_frames(found)
     else:
@@ -66,19 +81,13 @@ def _choose_tracker(name: str | None, needs_superpixels: bool) -> str:
     return name or ("superpixel" if needs_superpixels else "landmarks")
 
 
-def _parse_box(text: str) -> list[float]:
-    try:
-        x, y, width, height = map(float, text.split(","))
-    except ValueError:
-        raise HandcueError(f"--box needs four numbers, X,Y,W,H, not {text!r}") from None
-    return [x, y, width, height]
-
-
-def _check_target(video: Path, clip: str) -> None:
+def _check_target(target: Path, kind: FileKind, clip: str) -> None:
     """Refuse before the work, not after it."""
-    if video.resolve() == Path(clip).resolve():
-        raise HandcueError(f"{video}: --video would overwrite the clip itself")
-    check_writable(video, MP4_FILE)
+    if target.resolve() == Path(clip).resolve():
+        raise HandcueError(f"{target}: writing it would overwrite the clip itself")
+    if kind is LANDMARK_FILE and target.suffix.lower() not in kind.suffixes:
+        raise HandcueError(f"{target}: a landmark recording's name ends in .npz, by which it is known")
+    check_writable(target, kind)
 
 
 def _print_frames(found: "Track") -> None:
@@ -92,6 +101,8 @@ def _print_frames(found: "Track") -> None:
             "state": found.states[frame],
             "confidence": round(float(found.confidence[frame]), 3),
         }
+        if found.identities is not None:
+            line["hands"] = [each for each in found.identities[frame].tolist() if each >= 0]
         print(json.dumps(line))
 
 

@@ -28,6 +28,7 @@ def train(
     no_cache: options.NoCache = False,
     layout: options.Layout = None,
     fps: options.Fps = 30.0,
+    rotate: options.Rotate = 0,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
     appearance: options.Appearance = None,
@@ -40,7 +41,7 @@ def train(
 ) -> None:
     """Teach gestures from labelled clips."""
     from handcue import Recognizer, load
-    from handcue.cli.console import SOME_CLIPS_FAILED, observe_with_progress
+    from handcue.cli.console import SOME_CLIPS_FAILED, observe_with_progress, print_false_events
     from handcue.datasets import read_dataset
     from handcue.files import MODEL_FILE, check_writable
     from handcue.locking import locked
@@ -54,7 +55,7 @@ def train(
     ):
         raise HandcueError(f"{base}: --from keeps this model's method ({recognizer.method}) and options")
     recognizer.set_params(fps=fps, cache=not no_cache, n_jobs=jobs or -1, cluster=cluster)
-    clips = [clip for each in data for clip in read_dataset(each, layout)]
+    clips = [clip for each in data for clip in read_dataset(each, layout, rotate)]
     if not base:
         check_gestures({each.label for each in clips}, ", ".join(data))
 
@@ -67,6 +68,8 @@ def train(
         recognizer.fit_examples(examples).save(output)
     model = recognizer.model
     print(f"Taught {len(model.gestures)} gestures from {len(model.examples)} clips: {output}", flush=True)
+    if model.recipe.name == "auto":
+        print_false_events(model)
     _print_review(recognizer)
     if len(examples) < len(clips):
         print(f"{len(clips) - len(examples)} of {len(clips)} clips could not be read and were left out.")

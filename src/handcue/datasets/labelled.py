@@ -4,14 +4,14 @@ import math
 import os
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from handcue.datasets.labels import NONE, gesture_name
 from handcue.datasets.layout import DEFAULT_LAYOUT, find_clips, person_of
 from handcue.datasets.table import Row, read_table
 from handcue.errors import HandcueError
-from handcue.video.clip import Clip, Excerpt, clip_name, is_folder
+from handcue.video.clip import Clip, Excerpt, clip_name, is_folder, viewed
 from handcue.video.folders import is_clip_file
 
 
@@ -31,10 +31,10 @@ class Interval:
     end: float
 
 
-def read_dataset(data: str | os.PathLike[str], layout: str | None = None) -> list[LabelledClip]:
+def read_dataset(data: str | os.PathLike[str], layout: str | None = None, rotate: int = 0) -> list[LabelledClip]:
     """The clips of a folder, in natural order, or of a CSV with `clip,label[,person,start,end]`.
 
-    `layout` says where a folder keeps them: `{label}/{clip}` by default.
+    `layout` says where a folder keeps them: `{label}/{clip}` by default. `rotate` turns them clockwise.
     """
     path = Path(data)
     if is_folder(data):
@@ -51,7 +51,7 @@ def read_dataset(data: str | os.PathLike[str], layout: str | None = None) -> lis
         check_one_label_each(clips, [row.where for row in rows])
     if not clips:
         raise HandcueError(f"{path}: {cause}")
-    return clips
+    return [replace(each, clip=viewed(each.clip, rotate)) for each in clips]
 
 
 def read_intervals(path: str | os.PathLike[str]) -> list[Interval]:

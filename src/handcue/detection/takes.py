@@ -19,6 +19,7 @@ _LEAST_HOLD = 7  # ticks
 _ROAMING = 0.2  # hand sizes by which a pose may stray
 _RESHAPED = 0.6  # how far a finger differs in another shape, where 1 is folded for raised
 _RARE = 0.36  # of a gesture's takes
+_SWEEP = 1.1  # hand sizes
 _DAWDLING = 0.02  # of a movement's effort, at either end
 
 
@@ -97,7 +98,10 @@ def take_of(observation: Observation, gesture: int) -> Take:
     take = Take(gesture, 2 if partner else 1, ticks, partner, _held(ticks, shown), (first, last))
     # A hand that is open from the start and then closes for good is closing, and not showing a pose.
     closes = take.is_pose and take.held[0] < first + 3 and _change(take).sum() < 0 and not restless(ticks)[: last + 1][-6:].any()
-    return _as_movement(take) if closes else take
+    # Nor is one that is in view from the start, sweeps sideways or down, and then rests there.
+    x, y = ticks.course[take.held[0] if take.is_pose else first] - ticks.course[first]
+    sweeps = max(abs(x), y) > _SWEEP and times[first] < observation.start + 0.15 and take.held[-1] > last - 5
+    return _as_movement(take) if closes or (sweeps and np.abs(_change(take)).sum() <= 1) else take
 
 
 def restless(ticks: Ticks, limit: float = _STILL) -> Array:
