@@ -10,8 +10,8 @@ from handcue import Recognizer
 from handcue.cli.console import observe_with_progress
 from handcue.datasets import NONE, LabelledClip, read_dataset
 from handcue.datasets.layout import person_of
-from handcue.video.folders import entries
 from handcue.recognizer.model import Example
+from handcue.video.folders import entries
 
 DATA = Path(os.environ.get("HANDCUE_DATA", "../shared"), "data")
 

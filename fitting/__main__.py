@@ -19,6 +19,10 @@ FOLDER = Path(__file__).parents[1] / "src/handcue/detection/fitted"
 with one_thread():
     ordinary = fit_ordinary(Sources())
     for name in sys.argv[1:] or ["ordinary", *FITS]:
-        arrays = ordinary.to_arrays() if name == "ordinary" else detector_to_arrays(FITS[name](Sources(), ordinary))
+        arrays = (
+            ordinary.to_arrays()
+            if name == "ordinary"
+            else detector_to_arrays(FITS[name](Sources(), ordinary))
+        )
         np.savez_compressed(path := FOLDER / f"{name}.npz", **arrays)
         print(f"{path.name}: {path.stat().st_size / 1000:.0f} kB")

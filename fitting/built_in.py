@@ -37,13 +37,19 @@ def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
     ways = strokes.gestures()
     takes = [_movement(labels.index(label), draw(ways[label])) for label in labels for _ in range(90)]
     open_hands = [hand for hand in fingers if raised_fingers(hand.shapes[:1])[0, 1:].min() > 0.8]
-    takes += [_movement(labels.index(way), flick(way, open_hands, random)) for way in _SWIPES for _ in range(P["flicks"])]
+    takes += [
+        _movement(labels.index(way), flick(way, open_hands, random))
+        for way in _SWIPES
+        for _ in range(P["flicks"])
+    ]
     for name, repeats in (("airshapes", 2), ("flicks", 4), ("shrec21", 2)):
         for example in sources.examples(name):
             if example.label in _SWIPES:
                 label = _USERS_SIDE[example.label] if name == "shrec21" else example.label
                 take = take_of(example.observation, labels.index(label))
-                takes += [replace(take, held=_NOTHING_HELD, hands=1, partner=None)] * repeats * bool(take.hands)
+                takes += (
+                    [replace(take, held=_NOTHING_HELD, hands=1, partner=None)] * repeats * bool(take.hands)
+                )
     takes += [_mirrored(take, labels) for take in takes if take.ticks.place.any()]
     return _movements(labels, takes, [draw(ways[NONE]) for _ in range(200)], sources, ordinary, P["swipe"])
 
@@ -60,7 +66,12 @@ def fit_digits(sources: Sources, ordinary: Ordinary) -> Detector:
     takes = [_movement(number, draw(ways[label])) for number, label in enumerate(labels) for _ in range(120)]
     for label, stroke in sources.digit_strokes() * P["real"]:
         size = random.uniform(2.0, 6.0)
-        takes.append(_movement(labels.index(label), drawing(stroke, size, duration(stroke, size, random.uniform(0.2, 0.9)), fingers, random)))
+        takes.append(
+            _movement(
+                labels.index(label),
+                drawing(stroke, size, duration(stroke, size, random.uniform(0.2, 0.9)), fingers, random),
+            )
+        )
     unwanted = [draw(others[label]) for label in ("left", "right", "up") for _ in range(30)]
     return _movements(labels, takes, unwanted, sources, ordinary, P["digit"])
 
@@ -73,7 +84,16 @@ def fit_built_in_poses(sources: Sources, ordinary: Ordinary) -> Detector:
         for _ in range(10):
             # A thumb is shown with the fist seen from its front, its back or its knuckles.
             turn = (0, random.uniform(-30, 150) * label.startswith("thumbs"), 0)
-            takes.append(Take(number, 1, hand := posed(pose, random, turn), None, np.arange(len(hand)), (0, len(hand) - 1)))
+            takes.append(
+                Take(
+                    number,
+                    1,
+                    hand := posed(pose, random, turn),
+                    None,
+                    np.arange(len(hand)),
+                    (0, len(hand) - 1),
+                )
+            )
     names = {
         "poses": ({label: label for label in labels}, 1, 4),
         "smarthome": ({"num1": "point", "num2": "victory", "num5": "palm", "light_off": "thumbs_down"}, 2, 1),
@@ -87,8 +107,16 @@ def fit_built_in_poses(sources: Sources, ordinary: Ordinary) -> Detector:
     other_photos = {each.label for each in sources.examples("poses")} - set(labels)
     unwanted = 3 * sources.hands("poses", *other_photos) + [posed(*_near_miss(random)) for _ in range(150)]
     against = _against(sources, [], 0)
-    scorer = fit_poses(takes, [], against, ordinary.unseen, Background(unwanted), budget_for(len(labels)), P["effort"])
-    return Detector(labels, replace(scorer, thresholds=scorer.thresholds + P["pose"]), None, None, np.zeros(len(labels), bool))
+    scorer = fit_poses(
+        takes, [], against, ordinary.unseen, Background(unwanted), budget_for(len(labels)), P["effort"]
+    )
+    return Detector(
+        labels,
+        replace(scorer, thresholds=scorer.thresholds + P["pose"]),
+        None,
+        None,
+        np.zeros(len(labels), bool),
+    )
 
 
 FITS: dict[str, Callable[[Sources, Ordinary], Detector]] = {
@@ -103,13 +131,23 @@ def _near_miss(random: np.random.Generator) -> tuple[Pose, np.random.Generator, 
     pose = POSES[random.choice(("open", "victory"))]
     if random.random() < 0.5:
         return pose, random, (0, 180, 0)
-    return replace(pose, spreads=(-2, 0, 1, 2), thumb=POSES["point"].thumb if pose.curls[3] > 0.5 else pose.thumb), random, (0, 0, 0)
+    return (
+        replace(
+            pose, spreads=(-2, 0, 1, 2), thumb=POSES["point"].thumb if pose.curls[3] > 0.5 else pose.thumb
+        ),
+        random,
+        (0, 0, 0),
+    )
 
 
 def _drawing_fingers(sources: Sources) -> list[Ticks]:
     """Real hands that hold up one finger, two, or all."""
     hands = []
-    for name, labels in (("smarthome", ("num1", "num2", "num5")), ("shrec21", ("one", "menu")), ("poses", ("point", "palm", "stop", "stop_inverted", "two_up"))):
+    for name, labels in (
+        ("smarthome", ("num1", "num2", "num5")),
+        ("shrec21", ("one", "menu")),
+        ("poses", ("point", "palm", "stop", "stop_inverted", "two_up")),
+    ):
         takes = (take_of(each.observation, 0) for each in sources.examples(name) if each.label in labels)
         hands += [take.ticks.at(take.held) for take in takes if take.is_pose]
     return hands + sources.hands("airshapes", *_SWIPES)
@@ -126,14 +164,30 @@ def _mirrored(take: Take, labels: Sequence[str]) -> Take:
 
 def _against(sources: Sources, unwanted: Sequence[Ticks], segments: int) -> Background:
     """Talk with either hand, fidgeting, and hands that are raised for a sign and lowered again."""
-    talking, others = sources.talking(), sources.fidgeting()[::2] + sources.hands("signs")[::2] * bool(segments)
+    talking, others = (
+        sources.talking(),
+        sources.fidgeting()[::2] + sources.hands("signs")[::2] * bool(segments),
+    )
     hands = [*talking, *(hand.mirrored() for hand in talking), *unwanted]
-    return Background(hands + [hand.mirrored() if number % 2 else hand for number, hand in enumerate(others)], segments)
+    return Background(
+        hands + [hand.mirrored() if number % 2 else hand for number, hand in enumerate(others)], segments
+    )
 
 
 def _movements(
-    labels: Sequence[str], takes: Sequence[Take], unwanted: Sequence[Ticks], sources: Sources, ordinary: Ordinary, caution: float
+    labels: Sequence[str],
+    takes: Sequence[Take],
+    unwanted: Sequence[Ticks],
+    sources: Sources,
+    ordinary: Ordinary,
+    caution: float,
 ) -> Detector:
     against = _against(sources, unwanted, P["seg"])
     scorer = fit_movements(takes, against, ordinary.unseen, None, budget_for(len(labels)), P["effort"])
-    return Detector(labels, None, replace(scorer, thresholds=scorer.thresholds + caution), None, np.zeros(len(labels), bool))
+    return Detector(
+        labels,
+        None,
+        replace(scorer, thresholds=scorer.thresholds + caution),
+        None,
+        np.zeros(len(labels), bool),
+    )

@@ -56,7 +56,9 @@ def _keys(moments: np.ndarray) -> np.ndarray:
     place = lfilter([1], [1, -_RECALL], SLOW * np.sinh(motion), axis=0)
     before = np.vstack([motion[:1], motion[:-1]])
     posture = np.hstack([0.6 * moments[:, :SHAPE], moments[:, SHAPE : VELOCITY.start]])
-    return np.hstack([posture, 0.8 * motion, 0.4 * before, 0.5 * np.arcsinh(place), 0.7 * moments[:, RESHAPING:]])
+    return np.hstack(
+        [posture, 0.8 * motion, 0.4 * before, 0.5 * np.arcsinh(place), 0.7 * moments[:, RESHAPING:]]
+    )
 
 
 @cache

@@ -35,7 +35,9 @@ def drawing(
     points = hand.points[np.resize(there_and_back, len(path))] * (random.choice((-1, 1)), 1, 1)
     # The wrist does a part of the work.
     x, y = ((path - path.mean(axis=0)) / size * random.uniform(0, 45)).T
-    points = points @ rotations(random.normal(0, (22, 30, 18)) + np.column_stack([0.6 * y, -x * random.normal(0, 0.7), x]))
+    points = points @ rotations(
+        random.normal(0, (22, 30, 18)) + np.column_stack([0.6 * y, -x * random.normal(0, 0.7), x])
+    )
     moves = np.column_stack([steps(path), smooth(random.normal(0, 0.015, (len(path), 1)), 2)])
     return Ticks(0, points.astype(np.float32), moves.astype(np.float32), np.zeros((len(path), 3), np.float32))
 
@@ -56,8 +58,12 @@ def flick(direction: str, fingers: Sequence[Ticks], random: np.random.Generator)
         turns = [(zero, edge, zero), (zero, zero, sense * sweep), (zero + lean, zero, zero)]
     for turn in turns:
         points = points @ rotations(np.column_stack(turn))
-    points = points @ rotations(random.normal(0, 9, (1, 3))) + smooth(random.normal(0, 0.04, (len(done), 63)), 1.5).reshape(-1, 21, 3)
-    carried = np.outer(done, (0, 1, 0) if direction in ("up", "down") else (sense, 0, 0)) * random.uniform(0, 0.9)
+    points = points @ rotations(random.normal(0, 9, (1, 3))) + smooth(
+        random.normal(0, 0.04, (len(done), 63)), 1.5
+    ).reshape(-1, 21, 3)
+    carried = np.outer(done, (0, 1, 0) if direction in ("up", "down") else (sense, 0, 0)) * random.uniform(
+        0, 0.9
+    )
     moves = steps(carried + np.outer(done, random.normal(0, (0.15, 0.25, 0.4))) - points[:, 0] * (1, 1, 0))
     return Ticks(0, points.astype(np.float32), moves.astype(np.float32), np.zeros((len(done), 3), np.float32))
 
@@ -72,6 +78,12 @@ def posed(pose: Pose, random: np.random.Generator, turn: Sequence[float] = (0, 0
     curls = np.clip(np.array(pose.curls) * random.uniform(0.8, 1.05) + random.normal(0, 0.04, 4), -0.03, 1.1)
     spreads = np.array(pose.spreads) * random.uniform(0.8, 1.25)
     thumb = np.array(pose.thumb) + np.cumsum(random.normal(0, 0.03, (4, 3)), axis=0)
-    joints = seen_by_camera(replace(pose, curls=tuple(curls), spreads=tuple(spreads), thumb=thumb.tolist()), random.uniform(0.9, 1.08))
-    points = normalised(joints * np.float32([1, 1, random.uniform(0.45, 1)])) @ rotations(np.array([turn], float))[0]
+    joints = seen_by_camera(
+        replace(pose, curls=tuple(curls), spreads=tuple(spreads), thumb=thumb.tolist()),
+        random.uniform(0.9, 1.08),
+    )
+    points = (
+        normalised(joints * np.float32([1, 1, random.uniform(0.45, 1)]))
+        @ rotations(np.array([turn], float))[0]
+    )
     return Ticks(0, np.repeat(points[None], RATE, axis=0), *np.zeros((2, RATE, 3), np.float32))

@@ -13,7 +13,17 @@ if TYPE_CHECKING:
     from handcue.spotting.event import Event
     from handcue.spotting.spotter import Spotter
 
-__all__ = ["ClipError", "Event", "HandcueError", "Landmarks", "ModelError", "Prediction", "Recognizer", "Spotter", "load"]
+__all__ = [
+    "ClipError",
+    "Event",
+    "HandcueError",
+    "Landmarks",
+    "ModelError",
+    "Prediction",
+    "Recognizer",
+    "Spotter",
+    "load",
+]
 
 _HOMES = {
     "ClipError": "errors",

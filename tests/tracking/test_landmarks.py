@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from handcue.tracking.landmarks.geometry import palm_centre
+from handcue.tracking.landmarks.roles import BYSTANDER, LEAD, PARTNER, assign_roles
 
 from handcue.demo import render_empty_room, render_gesture, render_stream
 from handcue.tracking.landmarks import search, track_landmarks
-from handcue.tracking.landmarks.geometry import palm_centre
-from handcue.tracking.landmarks.roles import BYSTANDER, LEAD, PARTNER, assign_roles
 
 
 def test_the_hand_is_followed_mostly_without_the_networks():

@@ -73,8 +73,14 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 def print_false_events(model: Vocabulary) -> None:
     rates = model.false_events()
     counts = Counter(example.label for example in model.examples)
-    rows = [(label, counts[label] or "built in", per_hour(rates[label]) if rates else "-") for label in model.gestures]
-    print_table(["gesture", "examples", "false events an hour of talk"], rows + [(NONE, counts[NONE], "")] * (NONE in counts))
+    rows = [
+        (label, counts[label] or "built in", per_hour(rates[label]) if rates else "-")
+        for label in model.gestures
+    ]
+    print_table(
+        ["gesture", "examples", "false events an hour of talk"],
+        rows + [(NONE, counts[NONE], "")] * (NONE in counts),
+    )
     for label in (label for label, rate in rates.items() if rate >= TOO_ORDINARY):
         print(f"{label} is too ordinary to be a good command: people's hands do much the same as they talk.")
 

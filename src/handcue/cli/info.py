@@ -27,7 +27,9 @@ def info(
     if as_json:
         about["gestures"] = opened.gestures
         about["built_in"] = [part.name for part in opened.built_in]
-        about["examples"] = dict.fromkeys(opened.gestures, 0) | Counter(each.label for each in opened.examples)
+        about["examples"] = dict.fromkeys(opened.gestures, 0) | Counter(
+            each.label for each in opened.examples
+        )
         about["cue_weights"] = opened.cue_weights
         about["false_per_hour"] = {label: round(rate, 3) for label, rate in opened.false_events().items()}
         print(json.dumps(about))

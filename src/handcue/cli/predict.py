@@ -10,7 +10,10 @@ from handcue.errors import ClipError
 
 
 def predict(
-    clips: Annotated[list[str], typer.Argument(metavar="CLIP...", help="Videos, photos, folders of frames or landmark recordings.")],
+    clips: Annotated[
+        list[str],
+        typer.Argument(metavar="CLIP...", help="Videos, photos, folders of frames or landmark recordings."),
+    ],
     models: options.ModelNames = None,
     as_json: options.AsJson = False,
     mirror: options.Mirror = None,

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 
 def track(
-    clip: Annotated[str, typer.Argument(help="A video, a photo, a folder of frames or a landmark recording.")],
+    clip: Annotated[
+        str, typer.Argument(help="A video, a photo, a folder of frames or a landmark recording.")
+    ],
     tracker: Annotated[
         str | None, typer.Option(help="landmarks (the default) or superpixel (the default with --box).")
     ] = None,
@@ -50,7 +52,9 @@ def track(
     turned = viewed(clip, rotate)
     if _choose_tracker(tracker, box is not None or with_views) == "superpixel":
         if landmarks is not None:
-            raise HandcueError("the superpixel tracker finds no landmarks: --landmarks needs --tracker landmarks")
+            raise HandcueError(
+                "the superpixel tracker finds no landmarks: --landmarks needs --tracker landmarks"
+            )
         start = None if box is None else options.four_numbers("--box", box)
         from handcue.tracking.superpixel import track_superpixels
 

@@ -20,7 +20,12 @@ if TYPE_CHECKING:
 
 
 def watch(
-    source: Annotated[str, typer.Argument(metavar="SOURCE", help="A clip, a landmark recording, a camera number or a stream URL.")],
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="SOURCE", help="A clip, a landmark recording, a camera number or a stream URL."
+        ),
+    ],
     models: options.ModelNames = None,
     as_json: options.AsJson = False,
     truth: Annotated[
@@ -35,7 +40,8 @@ def watch(
     ] = 0.5,
     mirror: options.Mirror = None,
     phases: Annotated[
-        bool, typer.Option("--phases", help="Report each gesture's start, hold and end, with its true interval.")
+        bool,
+        typer.Option("--phases", help="Report each gesture's start, hold and end, with its true interval."),
     ] = False,
     zone: Annotated[
         str | None, typer.Option(metavar="X,Y,W,H", help="Look only there, in fractions of the picture.")
@@ -72,7 +78,13 @@ def watch(
         frames = None if recording else stack.enter_context(open_source(source, fps, ca_file))
         live = bool(frames and frames.live)
         spotter = Spotter(
-            recognizer, sensitivity=sensitivity, mirror=mirror, live=live, phases=True, rotate=rotate, zone=area
+            recognizer,
+            sensitivity=sensitivity,
+            mirror=mirror,
+            live=live,
+            phases=True,
+            rotate=rotate,
+            zone=area,
         )
         if frames and live:
             print(f"Watching {frames.name} for {', '.join(gestures)}. Ctrl-C ends it.", file=sys.stderr)

@@ -9,7 +9,7 @@ import numpy as np
 from handcue.arrays import Array, Arrays
 
 
-class Cue(ABC):  # noqa: B024 (each step has a default)
+class Cue(ABC):
     """One view of a gesture. A cue holds settings only: what it learns is passed back to it.
 
     Each clip is measured once. `learn` and `describe` run again for every fold of a cross-validation, so

@@ -31,7 +31,9 @@ class Interval:
     end: float
 
 
-def read_dataset(data: str | os.PathLike[str], layout: str | None = None, rotate: int = 0) -> list[LabelledClip]:
+def read_dataset(
+    data: str | os.PathLike[str], layout: str | None = None, rotate: int = 0
+) -> list[LabelledClip]:
     """The clips of a folder, in natural order, or of a CSV with `clip,label[,person,start,end]`.
 
     `layout` says where a folder keeps them: `{label}/{clip}` by default. `rotate` turns them clockwise.

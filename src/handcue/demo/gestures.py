@@ -8,9 +8,9 @@ from handcue.arrays import Array
 from handcue.demo.hand import Colour
 from handcue.demo.room import Sensor, Size
 from handcue.demo.scene import Scene
-from handcue.hands.skeleton import POSES
 from handcue.errors import HandcueError
 from handcue.hands.paths import along, arc_length
+from handcue.hands.skeleton import POSES
 
 _TURN = np.linspace(0, 2 * np.pi, 49)
 _CIRCLE = 0.5 + 0.45 * np.column_stack([np.sin(_TURN), -np.cos(_TURN)])

@@ -41,7 +41,12 @@ class Background:
     @cached_property
     def places(self) -> Array:
         """Each hand's lie far from the others', so that nothing is held from one hand into the next."""
-        return np.concatenate([np.hstack([hand.palm, hand.course]) + 1e3 * (number % 2) for number, hand in enumerate(self.hands)])
+        return np.concatenate(
+            [
+                np.hstack([hand.palm, hand.course]) + 1e3 * (number % 2)
+                for number, hand in enumerate(self.hands)
+            ]
+        )
 
     @cached_property
     def fingers(self) -> Array:

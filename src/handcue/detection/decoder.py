@@ -12,7 +12,6 @@ from handcue.datasets.labels import Label
 from handcue.detection.detector import Detector
 from handcue.detection.network import sigmoid
 from handcue.detection.scanner import STEP, Candidate, Hands, Scanner
-from handcue.detection.segments import AFTER
 from handcue.detection.ticks import RATE
 from handcue.hands.observation import Observation
 
@@ -21,7 +20,20 @@ _SETTLE = 5  # after a movement ends, in case a better reading follows
 _FLICKER = 4  # for which a held pose may be lost or misread
 _WAY_BACK = 20  # after a swipe, in which the opposite move is the hand returning
 _SLOW_WAY_BACK = 60  # and in which it is, if it is much slower
-P = dict(bonus=2.0, pair=3.0, settle=5, back=True, after=True, share=0.3, rep=0, tries=3, inside=0.3, mem=4, wb=20, slow=60)
+P = dict(
+    bonus=2.0,
+    pair=3.0,
+    settle=5,
+    back=True,
+    after=True,
+    share=0.3,
+    rep=0,
+    tries=3,
+    inside=0.3,
+    mem=4,
+    wb=20,
+    slow=60,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +109,10 @@ class Decoder:
                 self._begun.append(candidate)
             elif candidate.match.kind == "movement" and not self._continues(candidate):
                 self._pending.append(candidate)
-        found = [*self._decide(now, wait=True), *self._follow_poses(now, [c for c in candidates if c.match.is_pose])]
+        found = [
+            *self._decide(now, wait=True),
+            *self._follow_poses(now, [c for c in candidates if c.match.is_pose]),
+        ]
         self._moved = {hand: last for hand, last in self._moved.items() if now - last.end < 10 * RATE}
         return found
 
@@ -125,16 +140,24 @@ class Decoder:
             if wait and self._must_wait(best, now):
                 waiting.append(best)
                 continue
-            rivals = sorted((other for other in self._pending if _clash(best, other)), key=_merit)[-P["tries"] :]
+            rivals = sorted((other for other in self._pending if _clash(best, other)), key=_merit)[
+                -P["tries"] :
+            ]
             passed = [each.verified for each in rivals if each.verified.match.margin > 0]
             if not passed:
-                self._pending = [each for each in self._pending if not (_clash(best, each) and each.match.label == best.match.label)]
+                self._pending = [
+                    each
+                    for each in self._pending
+                    if not (_clash(best, each) and each.match.label == best.match.label)
+                ]
                 continue
             winner = max(passed, key=_merit)
             if wait and self._must_wait(winner, now):
                 waiting.append(best)
                 continue
-            self._pending = [other for other in self._pending if other is not best and not _clash(winner, other)]
+            self._pending = [
+                other for other in self._pending if other is not best and not _clash(winner, other)
+            ]
             if self._is_new(winner):
                 movement = _Gesture(winner)
                 self._moved |= dict.fromkeys(winner.hands, movement)
@@ -162,7 +185,10 @@ class Decoder:
     def _follow_poses(self, now: int, shown: Sequence[Candidate]) -> Iterator[Detection]:
         for hold in self._holds:
             for candidate in shown:
-                if (candidate.hands, candidate.match.label) == (hold.candidate.hands, hold.candidate.match.label):
+                if (candidate.hands, candidate.match.label) == (
+                    hold.candidate.hands,
+                    hold.candidate.match.label,
+                ):
                     hold.extend(candidate)
         yield from self._release(now, [hold for hold in self._holds if now - hold.end > _FLICKER])
         paired = {hand for candidate in shown if len(candidate.hands) == 2 for hand in candidate.hands}
@@ -172,7 +198,9 @@ class Decoder:
             if candidate.match.margin > -candidate.detector.slack
             and (len(candidate.hands) == 2 or candidate.hands[0] not in paired)
         ]
-        for candidate in sorted((each.verified for each in ready if not self._is_taken(each)), key=_merit, reverse=True):
+        for candidate in sorted(
+            (each.verified for each in ready if not self._is_taken(each)), key=_merit, reverse=True
+        ):
             match, holds = candidate.match, self._holds_of(candidate.hands)
             if match.margin <= 0 or self._is_taken(candidate):
                 continue
@@ -187,7 +215,10 @@ class Decoder:
 
     def _is_taken(self, pose: Candidate) -> bool:
         """Whether its hands still show a pose that has fired. Only a partner's joining in replaces that."""
-        return any(hold.end >= pose.match.end and len(hold.candidate.hands) >= len(pose.hands) for hold in self._holds_of(pose.hands))
+        return any(
+            hold.end >= pose.match.end and len(hold.candidate.hands) >= len(pose.hands)
+            for hold in self._holds_of(pose.hands)
+        )
 
     def _holds_of(self, hands: Hands) -> list[_Gesture]:
         return [hold for hold in self._holds if set(hands) & set(hold.candidate.hands)]
@@ -197,7 +228,9 @@ class Decoder:
         return [hold.detection("end", now) for hold in holds if hold.reported]
 
 
-def detect(detectors: Sequence[tuple[Detector, bool]], observation: Observation, leeway: float = 0) -> list[Detection]:
+def detect(
+    detectors: Sequence[tuple[Detector, bool]], observation: Observation, leeway: float = 0
+) -> list[Detection]:
     """Every gesture of a whole observation, decided as it would have been tick by tick."""
     last = round(max([observation.end, *(hand.end for hand in observation.hands)]) * RATE)
     return decode(Scanner(detectors, leeway).scan(observation, final=True), last)
@@ -206,7 +239,9 @@ def detect(detectors: Sequence[tuple[Detector, bool]], observation: Observation,
 def gestures_in(detector: Detector, observation: Observation, leeway: float = 0) -> list[Detection]:
     """The gestures of a clip, with their whole intervals. Those in the context of an excerpt are not its own."""
     found = (each for each in detect([(detector, False)], observation, leeway) if each.phase == "end")
-    return [each for each in found if each.seconds[0] <= observation.end and each.seconds[1] >= observation.start]
+    return [
+        each for each in found if each.seconds[0] <= observation.end and each.seconds[1] >= observation.start
+    ]
 
 
 def decode(candidates: Sequence[Candidate], last: int) -> list[Detection]:
@@ -223,13 +258,17 @@ def decode(candidates: Sequence[Candidate], last: int) -> list[Detection]:
 def _merit(candidate: Candidate) -> float:
     """Of two readings of one movement, the one that explains more of it wins."""
     match = candidate.match
-    return match.margin + P["bonus"] * math.log(match.end - match.start + 1) + P["pair"] * len(candidate.hands)
+    return (
+        match.margin + P["bonus"] * math.log(match.end - match.start + 1) + P["pair"] * len(candidate.hands)
+    )
 
 
 def _clash(first: Candidate, second: Candidate) -> bool:
     a, b = first.match, second.match
     shared = min(a.end, b.end) - max(a.start, b.start)
-    return shared > P["share"] * min(a.end - a.start, b.end - b.start) - 1 and bool(set(first.hands) & set(second.hands))
+    return shared > P["share"] * min(a.end - a.start, b.end - b.start) - 1 and bool(
+        set(first.hands) & set(second.hands)
+    )
 
 
 def _is_way_back(candidate: Candidate, last: _Gesture) -> bool:

@@ -8,13 +8,13 @@ import numpy as np
 
 from handcue.arrays import Array
 from handcue.datasets.labels import Label
+from handcue.detection import verifier as V
 from handcue.detection.movements import movement_features
 from handcue.detection.poses import places_of, pose_features, steady_scores
 from handcue.detection.scorer import EXCLUDED, Scorer
 from handcue.detection.segments import LENGTHS, Series
 from handcue.detection.ticks import Ticks
 from handcue.detection.verifier import POSE_TICKS, Verifier
-from handcue.detection import verifier as V
 
 _RELEASE = 2.0  # logits below its threshold at which a pose is let go
 _BLOCK = 400  # ends that are scored at once
@@ -77,9 +77,13 @@ class Detector:
         first = max(last - POSE_TICKS if match.is_pose else match.start - ticks.first, 0)
         support = self.verifier.support(ticks, partner, first, last)
         if match.margins is None:
-            return match._replace(margin=V.P["net"] * match.margin + support[self.labels.index(match.label)] - V.P["pose"])
+            return match._replace(
+                margin=V.P["net"] * match.margin + support[self.labels.index(match.label)] - V.P["pose"]
+            )
         best = (V.P["net"] * match.margins + support).argmax()
-        return match._replace(label=self.labels[best], margin=V.P["net"] * match.margins[best] + support[best])
+        return match._replace(
+            label=self.labels[best], margin=V.P["net"] * match.margins[best] + support[best]
+        )
 
     def shown(self, ticks: Ticks, partner: Ticks | None, ends: Array, leeway: float) -> Iterator[Match]:
         """The poses at the rows `ends`."""
@@ -88,11 +92,15 @@ class Detector:
             return
         features = pose_features(ticks.shapes, partner and partner.shapes, 2 in scorer.hands)
         scores, thresholds = scorer.scores(features, hands), scorer.thresholds - leeway
-        is_shown = scores > np.maximum(thresholds - self.slack / 2, scores.max(axis=1, keepdims=True)) - _RELEASE
+        is_shown = (
+            scores > np.maximum(thresholds - self.slack / 2, scores.max(axis=1, keepdims=True)) - _RELEASE
+        )
         if not is_shown[ends].any():
             return
         places = places_of(ticks, partner)
-        winning = np.where(scores >= scores.max(axis=1, keepdims=True) - 0.5 - self.slack / 2, scores, EXCLUDED)
+        winning = np.where(
+            scores >= scores.max(axis=1, keepdims=True) - 0.5 - self.slack / 2, scores, EXCLUDED
+        )
         for output in np.flatnonzero(is_shown[ends].any(axis=0)):
             steady = steady_scores(winning[:, output, None], places, scorer.ticks[output, 0])[:, 0]
             since = np.maximum.accumulate(np.where(is_shown[:, output], 0, np.arange(len(ticks)) + 1))
@@ -101,12 +109,14 @@ class Detector:
                 label = self.labels[scorer.gestures[output]]
                 yield Match(label, "pose", ticks.first + int(since[end]), ticks.first + end, margin)
 
-    def moved(self, ticks: Ticks, partner: Ticks | None, hands: int, ends: Array, leeway: float) -> Iterator[Match]:
+    def moved(
+        self, ticks: Ticks, partner: Ticks | None, hands: int, ends: Array, leeway: float
+    ) -> Iterator[Match]:
         """The movements that end at the rows `ends`."""
         scorer = self.movements
         if scorer is None or hands not in scorer.hands:
             return
-        lengths = LENGTHS[(LENGTHS >= 0.8 * scorer.ticks.min()) & (LENGTHS <= 1.2 * scorer.ticks.max())]
+        lengths = LENGTHS[(0.8 * scorer.ticks.min() <= LENGTHS) & (1.2 * scorer.ticks.max() >= LENGTHS)]
         series, partners = Series([ticks]), partner and Series([partner])
         for block in np.split(ends, range(_BLOCK, len(ends), _BLOCK)):
             # The first length that reaches past the hand's first tick starts there instead.
@@ -115,7 +125,9 @@ class Detector:
                 continue
             stops = block[rows]
             cut = np.zeros(len(rows), int), np.maximum(stops - lengths[columns], 0), stops
-            features = movement_features(series.cut(*cut), partners and partners.cut(*cut), hands, (scorer.hands != 1).any())
+            features = movement_features(
+                series.cut(*cut), partners and partners.cut(*cut), hands, (scorer.hands != 1).any()
+            )
             scores, beginnings = np.hsplit(scorer.scores(features, hands), 2)
             spans = (stops - cut[1])[:, None]
             paced = (spans >= 0.8 * scorer.ticks[:, 0]) & (spans <= 1.2 * scorer.ticks[:, 1])
@@ -126,5 +138,7 @@ class Detector:
                 np.maximum.at(each, scorer.gestures, margins[row])
                 label = self.labels[scorer.gestures[best]]
                 yield Match(label, "movement", starts[row], stops[row], float(each.max()), each)
-            for row, output in np.argwhere((beginnings > P["begun"]) & (scorer.hands == hands) & (spans < scorer.ticks[:, 1])):
+            for row, output in np.argwhere(
+                (beginnings > P["begun"]) & (scorer.hands == hands) & (spans < scorer.ticks[:, 1])
+            ):
                 yield Match(self.labels[scorer.gestures[output]], "beginning", starts[row], stops[row], 0.0)

@@ -12,16 +12,34 @@ from handcue.detection.scorer import Scorer, evenly, outputs_for, train_against,
 from handcue.detection.segments import LENGTHS, PARTS, Segments, Series, shape_features
 from handcue.detection.takes import Take
 from handcue.detection.thresholds import Tails
-from handcue.detection.ticks import FORM, RATE, Ticks, shapes_of
+from handcue.detection.ticks import FORM, Ticks, shapes_of
 from handcue.detection.variations import varied_segments, warped_shares
 from handcue.hands.posing import rotations
 
 _MARGIN = 100  # ticks of stillness that are added at both ends of a take
 _PACES = (0.45, 2.1)  # times the taught duration
-P = dict(count=5000, steps=500, hidden=128, floor=0.8, unlike=2.8, share=1.2, cap=0.25, made=0.3, cuts=0.4, hours=0.2, ctx=0.15, loose=0.07, part=0.7, drown=0.4, cross=0.03)
+P = dict(
+    count=5000,
+    steps=500,
+    hidden=128,
+    floor=0.8,
+    unlike=2.8,
+    share=1.2,
+    cap=0.25,
+    made=0.3,
+    cuts=0.4,
+    hours=0.2,
+    ctx=0.15,
+    loose=0.07,
+    part=0.7,
+    drown=0.4,
+    cross=0.03,
+)
 
 
-def movement_features(segments: Segments, partner: Segments | None, hands: int | Array, extended: bool) -> Array:
+def movement_features(
+    segments: Segments, partner: Segments | None, hands: int | Array, extended: bool
+) -> Array:
     """`extended` says whether the network knows of partners and of the scene's motion at all."""
     return _with_company(segments.features(), partner, hands) if extended else segments.features()
 
@@ -57,7 +75,14 @@ def fit_movements(
     begun, (parts, drowned) = maker.begun(cut_short), maker.miscut(cut_out)
     made_up = maker.made_up(evenly(outputs, int(P["made"] * count), random))
     features = np.concatenate([positives, begun, parts, made_up])
-    targets = np.concatenate([outputs[chosen], -2 - 2 * outputs[cut_short], np.where(drowned, -1, -3 - 2 * outputs[cut_out]), np.full(len(made_up), -1)])
+    targets = np.concatenate(
+        [
+            outputs[chosen],
+            -2 - 2 * outputs[cut_short],
+            np.where(drowned, -1, -3 - 2 * outputs[cut_out]),
+            np.full(len(made_up), -1),
+        ]
+    )
     networks = []
     for others in (ordinary, nothing) if nothing else (ordinary,):
         trainer = Trainer(features, P["hidden"], 2 * len(gestures), steps, random)
@@ -65,10 +90,14 @@ def fit_movements(
         networks.append(trainer.network)
 
     lengths = np.diff([take.core for take in takes])[:, 0]
-    ticks = np.array([(lengths[outputs == k].min(), lengths[outputs == k].max()) for k in range(len(gestures))])
+    ticks = np.array(
+        [(lengths[outputs == k].min(), lengths[outputs == k].max()) for k in range(len(gestures))]
+    )
     ticks = np.clip(ticks * _PACES, (LENGTHS[0], LENGTHS[2]), (LENGTHS[-3], LENGTHS[-1])).round().astype(int)
     own = networks[0](positives)[np.arange(count), outputs[chosen]]
-    most = np.array([np.quantile(own[outputs[chosen] == output], P["cap"]) for output in range(len(gestures))])
+    most = np.array(
+        [np.quantile(own[outputs[chosen] == output], P["cap"]) for output in range(len(gestures))]
+    )
     tails = Tails.of(networks[0](maker.of(unseen))[:, : len(gestures)], P["hours"])
     thresholds = np.maximum(np.minimum(tails.threshold(budget), most), P["floor"])
     return Scorer(tuple(networks), gestures, hands, thresholds, tails, ticks)
@@ -98,11 +127,15 @@ class _Maker:
         self._hands = np.array([take.hands for take in takes])
         self._extended = bool((self._hands != 1).any())
         self._series = Series([_padded(take.ticks) for take in takes])
-        self._partners = Series([_padded(take.partner or take.ticks) for take in takes]) if 2 in self._hands else None
+        self._partners = (
+            Series([_padded(take.partner or take.ticks) for take in takes]) if 2 in self._hands else None
+        )
         self._lasts = np.array([len(take.ticks) - 1 for take in takes]) + _MARGIN
         self._cores = np.array([take.core for take in takes]) + _MARGIN
         shares = np.linspace(0, 1, 101)
-        self._moments = np.array([np.interp(shares, t.progress, np.arange(len(t.ticks))) for t in takes]) + _MARGIN
+        self._moments = (
+            np.array([np.interp(shares, t.progress, np.arange(len(t.ticks))) for t in takes]) + _MARGIN
+        )
         self._moments = np.clip(self._moments, self._cores[:, :1], self._cores[:, 1:])
         each = np.arange(len(takes))
         self._taught = self._plain(each, *self._cut(each, *self._cores.T, warp=False))
@@ -151,8 +184,14 @@ class _Maker:
         turned = _transformed(segments, turn)
         others = self._ordinary.segments[random.integers(len(self._ordinary.segments), size=count)]
         mean = segments.shapes.mean(axis=1, keepdims=True)
-        strayed = replace(others, openings=0.3 * others.openings, shapes=mean + 0.3 * (others.shapes - others.shapes.mean(axis=1, keepdims=True)))
-        fingers = shapes_of(self._ordinary.fingers)[random.integers(len(self._ordinary.fingers), size=count), None]
+        strayed = replace(
+            others,
+            openings=0.3 * others.openings,
+            shapes=mean + 0.3 * (others.shapes - others.shapes.mean(axis=1, keepdims=True)),
+        )
+        fingers = shapes_of(self._ordinary.fingers)[
+            random.integers(len(self._ordinary.fingers), size=count), None
+        ]
         shapes = segments.shapes.copy()
         shapes[..., :FORM] += fingers[..., :FORM] - mean[..., :FORM]
         choices = (turned, turned, strayed, replace(segments, shapes=shapes), _reversed(segments))
@@ -160,7 +199,10 @@ class _Maker:
         order = np.argsort(kind, kind="stable")
         if partner is not None:
             idle = (random.random(count) < 0.3) & (self._hands[takes] == 2)
-            made, order = Segments.joined([made, segments[idle]]), np.concatenate([order, np.flatnonzero(idle)])
+            made, order = (
+                Segments.joined([made, segments[idle]]),
+                np.concatenate([order, np.flatnonzero(idle)]),
+            )
             partner = Segments.joined([partner[order[:count]], others[idle]])
         return self._apart(takes[order], made, partner)
 
@@ -180,7 +222,9 @@ class _Maker:
     def _at(self, takes: Array, shares: Array) -> Array:
         return self._moments[takes, np.clip(100 * shares, 0, 100).round().astype(int)]
 
-    def _cut(self, takes: Array, starts: Array, ends: Array, warp: bool = True) -> tuple[Segments, Segments | None]:
+    def _cut(
+        self, takes: Array, starts: Array, ends: Array, warp: bool = True
+    ) -> tuple[Segments, Segments | None]:
         random, count = self._random, len(takes)
         ends = np.rint(ends).astype(int)
         starts = np.clip(np.rint(starts).astype(int), 0, ends - 3)
@@ -188,14 +232,18 @@ class _Maker:
         segments = self._series.cut(takes, starts, ends, shares)
         if warp:
             # What a hand does around a gesture varies, and a tightly cut take does not show it at all.
-            unknown = np.column_stack([self._cores[takes, 0] < _MARGIN + 3, self._cores[takes, 1] > self._lasts[takes] - 2])
+            unknown = np.column_stack(
+                [self._cores[takes, 0] < _MARGIN + 3, self._cores[takes, 1] > self._lasts[takes] - 2]
+            )
             unknown &= np.column_stack([starts < _MARGIN + 3, ends > self._lasts[takes] - 2])
             swapped = random.random((count, 2)) < np.where(unknown, 0.75, P["ctx"])
             others = self._ordinary.segments[random.integers(len(self._ordinary.segments), size=count)]
             amounts = (swapped * random.uniform(0, np.where(unknown, 1.6, 0.8)))[..., None].astype(np.float32)
             for name in ("moves", "reaches", "openings", "efforts"):
                 getattr(segments, name)[:, [0, -1]] += amounts * getattr(others, name)[:, [0, -1]]
-            segments.in_view[:] = np.where(random.random((count, 2)) < 0.25, random.random((count, 2)) ** 2, 1)
+            segments.in_view[:] = np.where(
+                random.random((count, 2)) < 0.25, random.random((count, 2)) ** 2, 1
+            )
         return segments, self._partners and self._partners.cut(takes, starts, ends, shares)
 
     def _plain(self, takes: Array, segments: Segments, partner: Segments | None) -> Array:
@@ -207,10 +255,16 @@ class _Maker:
         partner = partner and varied_segments(partner, forms, self._random)
         return self._plain(takes, varied_segments(segments, forms, self._random), partner)
 
-    def _apart(self, takes: Array, segments: Segments, partner: Segments | None, nearness: float = 1) -> Array:
+    def _apart(
+        self, takes: Array, segments: Segments, partner: Segments | None, nearness: float = 1
+    ) -> Array:
         """Variations of those that are not, by chance, one of the movements."""
         kept = unlike(self._plain(takes, segments, partner), self._taught, nearness * P["unlike"])
-        return self._varied(takes[kept], segments[kept], partner and partner[kept]) if kept.any() else self._taught[:0]
+        return (
+            self._varied(takes[kept], segments[kept], partner and partner[kept])
+            if kept.any()
+            else self._taught[:0]
+        )
 
 
 def _padded(ticks: Ticks) -> Ticks:
@@ -253,4 +307,11 @@ def _shapeless(segments: Segments, which: Array | bool = True) -> Segments:
     kept = np.float32(~np.reshape(which, (-1, 1, 1)))
     efforts = np.where(kept, segments.efforts, segments.efforts[..., :1] * np.float32([1, 1, 0, 0]))
     moves = segments.moves * np.maximum(kept, np.float32([1, 1, 0]))
-    return replace(segments, moves=moves, reaches=segments.reaches * kept, openings=segments.openings * kept, efforts=efforts, shapes=segments.shapes * kept)
+    return replace(
+        segments,
+        moves=moves,
+        reaches=segments.reaches * kept,
+        openings=segments.openings * kept,
+        efforts=efforts,
+        shapes=segments.shapes * kept,
+    )

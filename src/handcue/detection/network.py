@@ -31,10 +31,14 @@ class Network:
 class Trainer:
     """AdamW with a falling rate. `loss_slope` turns logits and targets into the loss's gradient."""
 
-    def __init__(self, sample: Array, hidden: int, outputs: int, steps: int, random: np.random.Generator) -> None:
+    def __init__(
+        self, sample: Array, hidden: int, outputs: int, steps: int, random: np.random.Generator
+    ) -> None:
         """`sample` holds typical features, by which they are centred."""
         self._mean = sample.mean(axis=0)
-        first = random.normal(0, 1 / np.sqrt(((sample - self._mean) ** 2).sum(axis=1).mean()), (len(self._mean) + 1, hidden))
+        first = random.normal(
+            0, 1 / np.sqrt(((sample - self._mean) ** 2).sum(axis=1).mean()), (len(self._mean) + 1, hidden)
+        )
         second = random.normal(0, 0.5 / np.sqrt(hidden), (hidden + 1, outputs))
         second[-1] = -2
         self._net = Network(first.astype(np.float32), second.astype(np.float32))
@@ -47,7 +51,9 @@ class Trainer:
         first[-1] -= self._mean @ first[:-1]
         return Network(first, self._net.second.copy())
 
-    def run(self, features: Array, targets: Array, steps: int, slope: Callable[[Array, Array], Array]) -> None:
+    def run(
+        self, features: Array, targets: Array, steps: int, slope: Callable[[Array, Array], Array]
+    ) -> None:
         net = self._net
         order = np.resize(self._random.permutation(len(features)), (steps, BATCH))
         for rows in order:

@@ -66,7 +66,9 @@ class Chain:
         own = (self.hand + states[..., :SHAPE] @ self.components).reshape(*states.shape[:2], 21, 3)
         points = normalised(own @ np.stack([across, up, cross(across, up)], axis=-2))
         nowhere = np.zeros((states.shape[1], 3), np.float32)
-        hands = [Ticks(0, *each, nowhere) for each in zip(points, states[..., VELOCITY] / STRIDE, strict=True)]
+        hands = [
+            Ticks(0, *each, nowhere) for each in zip(points, states[..., VELOCITY] / STRIDE, strict=True)
+        ]
         return [hand.mirrored() if number % 2 else hand for number, hand in enumerate(hands)]
 
 
@@ -88,7 +90,11 @@ class Ordinary:
         return Background(self.talking.generate(160, random) + self.fidgeting.generate(60, random))
 
     def to_arrays(self) -> Arrays:
-        return {f"{kind.name}/{name}": array for kind in fields(self) for name, array in vars(getattr(self, kind.name)).items()}
+        return {
+            f"{kind.name}/{name}": array
+            for kind in fields(self)
+            for name, array in vars(getattr(self, kind.name)).items()
+        }
 
 
 @cache

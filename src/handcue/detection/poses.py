@@ -19,7 +19,9 @@ from handcue.hands.posing import rotations, with_fingers
 HOLDS = np.array([6, 8, 10, 13, 18, 25])  # ticks
 _HIDDEN = 96
 _APART = 2 * RATE  # ticks between two false events
-P = dict(count=6000, steps=400, floor=0.0, unlike=0.9, share=0.6, cap=0.3, made=1.0, hours=1.0, stray=0.16, usual=2)
+P = dict(
+    count=6000, steps=400, floor=0.0, unlike=0.9, share=0.6, cap=0.3, made=1.0, hours=1.0, stray=0.16, usual=2
+)
 
 
 def pose_features(shapes: Array, partner: Array | None, pairs: bool) -> Array:
@@ -64,7 +66,9 @@ def fit_poses(
     count, steps = round(effort * max(P["count"], 100 * len(gestures))), round(effort * P["steps"])
     chosen = evenly(outputs, count, random)
     positives = maker.varied(*maker.held(chosen))
-    negatives = np.concatenate([maker.made_up(evenly(outputs, int(P["made"] * count), random)), maker.at_rest(count // 6)])
+    negatives = np.concatenate(
+        [maker.made_up(evenly(outputs, int(P["made"] * count), random)), maker.at_rest(count // 6)]
+    )
     features = np.concatenate([positives, negatives])
     targets = np.concatenate([outputs[chosen], np.full(len(negatives), -1)])
     networks = []
@@ -78,7 +82,10 @@ def fit_poses(
     if maker.pairs:  # the hands of a talker often mirror each other
         twins = shapes_of(unseen.points * np.float32([-1, 1, 1]))
         scores = np.where(hands == 2, network(pose_features(unseen.shapes, twins, True)), scores)
-    tails = [Tails.of(_peaks(steady_scores(scores, unseen.places, hold)), unseen.hours * P["hours"]) for hold in HOLDS]
+    tails = [
+        Tails.of(_peaks(steady_scores(scores, unseen.places, hold)), unseen.hours * P["hours"])
+        for hold in HOLDS
+    ]
     needed = np.maximum([tail.threshold(budget) for tail in tails], P["floor"])
 
     # For each hold time: the share of a pose's own takes that would fire it, and of any movement's.
@@ -90,14 +97,25 @@ def fit_poses(
     kept = np.array([own[outputs == output, :, output].mean(axis=0) for output in each]).T
     within = fired(movements, floor) if movements else np.zeros((0, *needed.shape))
     moving = np.array([take.gesture for take in movements])
-    confused = np.max([within[moving == gesture].mean(axis=0) * (gestures != gesture) for gesture in set(moving)] or [0 * kept], axis=0)
+    confused = np.max(
+        [within[moving == gesture].mean(axis=0) * (gestures != gesture) for gesture in set(moving)]
+        or [0 * kept],
+        axis=0,
+    )
     # A longer hold is the better price for silence, as long as the takes themselves were held that long.
-    cost = 4 * (1 - kept) + 1.5 * confused + P.get("need", 0.3) * (needed - P["floor"]) + P.get("lag", 0.1) * np.abs(np.arange(len(HOLDS)) - P["usual"])[:, None]
+    cost = (
+        4 * (1 - kept)
+        + 1.5 * confused
+        + P.get("need", 0.3) * (needed - P["floor"])
+        + P.get("lag", 0.1) * np.abs(np.arange(len(HOLDS)) - P["usual"])[:, None]
+    )
     choice = cost.argmin(axis=0), each
     scores = network(positives)[np.arange(count), outputs[chosen]]
     most = np.array([np.quantile(scores[outputs[chosen] == output], P["cap"]) for output in each])
     thresholds = np.maximum(np.minimum(needed[choice], most), P["floor"])
-    tail = Tails(np.array([tail.once for tail in tails])[choice], np.array([tail.scale for tail in tails])[choice])
+    tail = Tails(
+        np.array([tail.once for tail in tails])[choice], np.array([tail.scale for tail in tails])[choice]
+    )
     holds = HOLDS[choice[0]]
     return Scorer(tuple(networks), gestures, hands, thresholds, tail, np.column_stack([holds, holds]))
 
@@ -106,7 +124,9 @@ def _best_held(network: Network, take: Take, pairs: bool) -> Array:
     """(holds, K) the highest steady score in a take."""
     partner = take.partner if pairs else None
     scores = network(pose_features(take.ticks.shapes, partner and partner.shapes, pairs))
-    return np.array([steady_scores(scores, places_of(take.ticks, partner), hold).max(axis=0) for hold in HOLDS])
+    return np.array(
+        [steady_scores(scores, places_of(take.ticks, partner), hold).max(axis=0) for hold in HOLDS]
+    )
 
 
 def _peaks(scores: Array) -> Array:
@@ -145,10 +165,14 @@ class _Maker:
         paired = ~np.isnan(pairs[:, 1, 0, 0])
         which = np.arange(count), (paired & (random.random(count) < 0.5)).astype(int)
         donors = self._ordinary.fingers[random.integers(len(self._ordinary.fingers), size=count)]
-        changed = with_fingers(pairs[which], donors, random.random((count, 5)) < random.uniform(0.2, 0.7, (count, 1)))
+        changed = with_fingers(
+            pairs[which], donors, random.random((count, 5)) < random.uniform(0.2, 0.7, (count, 1))
+        )
         turns = random.normal(0, 1, (count, 3)) * (0.6, 0.6, 1)
         turns *= random.uniform(65, 180, (count, 1)) / np.linalg.norm(turns, axis=1, keepdims=True)
-        pairs[which] = np.where((random.random(count) < 0.25)[:, None, None], pairs[which] @ rotations(turns), changed)
+        pairs[which] = np.where(
+            (random.random(count) < 0.25)[:, None, None], pairs[which] @ rotations(turns), changed
+        )
         pairs[paired & (random.random(count) < 0.15), 1] = np.nan
         if self.pairs:
             joined = ~paired & (random.random(count) < 0.2)
@@ -164,7 +188,9 @@ class _Maker:
     def of(self, background: Background) -> Array:
         """Its hands where they are slow enough to pass for a pose."""
         random = self._random
-        slow = np.flatnonzero(background.speeds <= max(2.2 / RATE, np.quantile(background.speeds, 0.1, method="lower")))
+        slow = np.flatnonzero(
+            background.speeds <= max(2.2 / RATE, np.quantile(background.speeds, 0.1, method="lower"))
+        )
         pairs = background.points[slow[random.integers(len(slow), size=(min(12_000, 4 * len(slow)), 2))]]
         kind = random.random(len(pairs))
         pairs[kind < 0.15, 1] = pairs[kind < 0.15, 0] * np.float32([-1, 1, 1])

@@ -81,7 +81,10 @@ class Scanner:
             start = max(ticks[first].first, ticks[second].first)
             stop = min(ticks[each].first + len(ticks[each]) for each in (first, second))
             if stop - start > _SILENT and could_pair(first, second):
-                one, other = (ticks[e].at(slice(start - ticks[e].first, stop - ticks[e].first), start) for e in (first, second))
+                one, other = (
+                    ticks[e].at(slice(start - ticks[e].first, stop - ticks[e].first), start)
+                    for e in (first, second)
+                )
                 yield (first.identity, second.identity), one, other
                 yield (second.identity, first.identity), other, one
         if self.needs_scene and len(observation.scene.flow_times):
@@ -91,13 +94,19 @@ class Scanner:
                 scene.moves[rows[(rows >= 0) & (rows < len(scene))]] = 0
             yield (SCENE,), scene, None
 
-    def _candidates(self, hands: Hands, ticks: Ticks, partner: Ticks | None, is_pose: bool, ends: Array) -> Iterator[Candidate]:
-        if is_pose and (hands == (SCENE,) or hands[0] > hands[-1]):  # a pair's pose is the same in either order
+    def _candidates(
+        self, hands: Hands, ticks: Ticks, partner: Ticks | None, is_pose: bool, ends: Array
+    ) -> Iterator[Candidate]:
+        if is_pose and (
+            hands == (SCENE,) or hands[0] > hands[-1]
+        ):  # a pair's pose is the same in either order
             return
         for detector, mirror in self._detectors:
             own, other = (ticks.mirrored(), partner and partner.mirrored()) if mirror else (ticks, partner)
             if is_pose:
                 matches = detector.shown(own, other, ends, self._leeway)
             else:
-                matches = detector.moved(own, other, 0 if hands == (SCENE,) else len(hands), ends, self._leeway)
+                matches = detector.moved(
+                    own, other, 0 if hands == (SCENE,) else len(hands), ends, self._leeway
+                )
             yield from (Candidate(match, hands, detector, own, other, mirror) for match in matches)

@@ -53,7 +53,9 @@ class Segments:
         # Context is set against the pace inside, so that a pause counts alike for slow and quick people.
         pace = np.ones((count, PARTS + 2, 1), np.float32)
         pace[:, 0], pace[:, -1] = seconds * (20 / PARTS / BEFORE), seconds * (20 / PARTS / AFTER)
-        reaches = self.reaches * (pace * 2 / (length(self.reaches[:, _INSIDE]).sum(axis=1) + 1)[:, None, None])
+        reaches = self.reaches * (
+            pace * 2 / (length(self.reaches[:, _INSIDE]).sum(axis=1) + 1)[:, None, None]
+        )
         shares = self.efforts * (pace * PARTS / (totals + np.float32(_SMALL))[:, None])
         places = np.cumsum(self.headings, axis=1)[:, 1::2] * (4 / (path + _SMALL))[:, None]
         shapes = shape_features(self.shapes.reshape(3 * count, -1)).reshape(count, 3, -1)
@@ -122,4 +124,6 @@ class Series:
 
 def shape_features(shapes: Array) -> Array:
     """(n, columns) of `Ticks.shapes`, with each finger's being raised spelt out."""
-    return np.hstack([1.5 * shapes[:, :FORM], 0.6 * shapes[:, FORM:], raised_fingers(shapes)], dtype=np.float32)
+    return np.hstack(
+        [1.5 * shapes[:, :FORM], 0.6 * shapes[:, FORM:], raised_fingers(shapes)], dtype=np.float32
+    )

@@ -39,8 +39,12 @@ def detector_to_arrays(detector: Detector) -> Arrays:
 def detector_from_arrays(labels: Sequence[Label], arrays: Arrays) -> Detector:
     verifier = None
     if own := under("verifier/", arrays):
-        verifier = Verifier([own[f"takes/{n}"] for n in range(len(CUES))], *(own[name] for name in _OF_VERIFIER))
-    poses, movements = (_scorer(own) if (own := under(kind, arrays)) else None for kind in ("poses/", "movements/"))
+        verifier = Verifier(
+            [own[f"takes/{n}"] for n in range(len(CUES))], *(own[name] for name in _OF_VERIFIER)
+        )
+    poses, movements = (
+        _scorer(own) if (own := under(kind, arrays)) else None for kind in ("poses/", "movements/")
+    )
     return Detector(labels, poses, movements, verifier, arrays["elusive"])
 
 

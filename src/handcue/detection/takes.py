@@ -55,7 +55,12 @@ class Take:
 def agreed(takes: Sequence[Take]) -> list[Take]:
     """The takes to learn from, once each has been compared with the others."""
     closing = [_change(take) for take in takes if not take.is_pose and _change(take).sum() < 0]
-    takes = [_as_movement(take) if _opens(take, closing, len(takes) / len({each.gesture for each in takes})) else take for take in takes]
+    takes = [
+        _as_movement(take)
+        if _opens(take, closing, len(takes) / len({each.gesture for each in takes}))
+        else take
+        for take in takes
+    ]
     by_gesture: dict[int, list[Take]] = {}
     for take in takes:
         by_gesture.setdefault(take.gesture, []).append(take)
@@ -97,7 +102,12 @@ def take_of(observation: Observation, gesture: int) -> Take:
         shown &= np.interp(times, timeline.times, timeline.present[1]) > 0.5
     take = Take(gesture, 2 if partner else 1, ticks, partner, _held(ticks, shown), (first, last))
     # A hand that is open from the start and then closes for good is closing, and not showing a pose.
-    closes = take.is_pose and take.held[0] < first + 3 and _change(take).sum() < 0 and not restless(ticks)[: last + 1][-6:].any()
+    closes = (
+        take.is_pose
+        and take.held[0] < first + 3
+        and _change(take).sum() < 0
+        and not restless(ticks)[: last + 1][-6:].any()
+    )
     # Nor is one that is in view from the start, sweeps sideways or down, and then rests there.
     x, y = ticks.course[take.held[0] if take.is_pose else first] - ticks.course[first]
     sweeps = max(abs(x), y) > _SWEEP and times[first] < observation.start + 0.15 and take.held[-1] > last - 5

@@ -38,7 +38,9 @@ class Ticks:
         centres, sizes = palm_centre(points), hand_size(points)[:, None]
         steady = smooth(sizes, 3)
         moves = np.hstack([steps(centres[:, :2]) / steady, -_DEPTH * steps(np.log(steady))])
-        return cls(first, (points - centres[:, None]) / sizes[:, None], moves, np.hstack([centres[:, :2], steady]))
+        return cls(
+            first, (points - centres[:, None]) / sizes[:, None], moves, np.hstack([centres[:, :2], steady])
+        )
 
     @classmethod
     def of_scene(cls, scene: Scene, start: float, end: float) -> "Ticks":
@@ -57,7 +59,9 @@ class Ticks:
         numbers = np.concatenate([part.first + np.arange(len(part)) for part in parts])
         wanted = np.arange(numbers[0], numbers[-1] + 1)
         rows = np.searchsorted(numbers, wanted)
-        points, moves, place = (np.concatenate([getattr(part, name) for part in parts])[rows] for name in _ARRAYS)
+        points, moves, place = (
+            np.concatenate([getattr(part, name) for part in parts])[rows] for name in _ARRAYS
+        )
         return cls(parts[0].first, points, moves * (numbers[rows] == wanted)[:, None], place)
 
     def __len__(self) -> int:

@@ -12,17 +12,34 @@ from handcue.hands.posing import rotations, with_fingers
 _MIRROR = np.float32([-1, 1, 1])
 _OTHER_HAND = 0.35  # the share of variations
 TURN = (14, 16, 11)  # degrees about x, y and z
-P = dict(rough=0.14, form=0.035, aim=10, size=0.3, speed=0.3, slant=0.13, wobble=0.2, finger=0.13, joint=0.025, turn=1.0, blur=2.0, amount=0.7)
+P = dict(
+    rough=0.14,
+    form=0.035,
+    aim=10,
+    size=0.3,
+    speed=0.3,
+    slant=0.13,
+    wobble=0.2,
+    finger=0.13,
+    joint=0.025,
+    turn=1.0,
+    blur=2.0,
+    amount=0.7,
+)
 
 
 def varied_hands(points: Array, donors: Array, random: np.random.Generator, mirror: Array) -> Array:
     """Hands (n, 21, 3) turned a little, with fingers a little more like `donors`, and misread a little."""
     count = len(points)
     shares = random.normal(0, P["finger"], (count, 5)) * (1.5, 1, 1, 1, 1) * _roughness(count, random)
-    points = with_fingers(points, donors[random.integers(len(donors), size=count)], np.clip(shares, -0.2, 0.4))
+    points = with_fingers(
+        points, donors[random.integers(len(donors), size=count)], np.clip(shares, -0.2, 0.4)
+    )
     points = points @ rotations(P["turn"] * random.normal(0, TURN, (count, 3)))
     stretch = np.exp(random.normal(0, (0.07, 0.07, 0.3), (count, 3))) * np.where(mirror[:, None], _MIRROR, 1)
-    noise = random.standard_normal(points.shape, np.float32) * (P["joint"] * _roughness(count, random)[..., None])
+    noise = random.standard_normal(points.shape, np.float32) * (
+        P["joint"] * _roughness(count, random)[..., None]
+    )
     return (points * stretch[:, None] + noise).astype(np.float32)
 
 
@@ -37,7 +54,9 @@ def warped_shares(count: int, random: np.random.Generator) -> Array:
     return np.sort(np.clip(even + random.normal(0, (0.06, 0.025), (count, 2)) @ waves, 0, 1), axis=1)
 
 
-def varied_segments(segments: Segments, forms: Array, random: np.random.Generator, amount: float = 1.0) -> Segments:
+def varied_segments(
+    segments: Segments, forms: Array, random: np.random.Generator, amount: float = 1.0
+) -> Segments:
     """Larger or smaller, quicker or slower, slanted, and with the hand held another way."""
     count, amount = len(segments), amount * P["amount"]
 
@@ -52,9 +71,17 @@ def varied_segments(segments: Segments, forms: Array, random: np.random.Generato
     context[:, [0, -1]] /= pace[:, None, None]
     moves, headings = segments.moves @ slant * context, segments.headings @ slant[:, :2, :2]
     # A path wobbles in proportion to its own steps, and a hand that stays in place still drifts.
-    moves += noise(P["wobble"] * np.abs(moves[:, 1:-1]).mean(axis=(1, 2), keepdims=True) + 0.025, PARTS + 2, 3)
-    headings += noise(1.5 * P["wobble"] * np.abs(headings).mean(axis=(1, 2), keepdims=True), *headings.shape[1:])
-    efforts = segments.efforts * context * np.exp(noise(0.2, PARTS + 2, 4) + noise(np.float32([0.1, 0.1, 0.5, 0.5]), 1, 4))
+    moves += noise(
+        P["wobble"] * np.abs(moves[:, 1:-1]).mean(axis=(1, 2), keepdims=True) + 0.025, PARTS + 2, 3
+    )
+    headings += noise(
+        1.5 * P["wobble"] * np.abs(headings).mean(axis=(1, 2), keepdims=True), *headings.shape[1:]
+    )
+    efforts = (
+        segments.efforts
+        * context
+        * np.exp(noise(0.2, PARTS + 2, 4) + noise(np.float32([0.1, 0.1, 0.5, 0.5]), 1, 4))
+    )
     efforts[..., :2] *= size[:, None, None]
     efforts += np.maximum(noise(0.008, 1, 4), 0) * (segments.ticks / PARTS)[:, None, None]
     # Fingers are held loosely in haste, and read badly.
@@ -72,13 +99,17 @@ def varied_segments(segments: Segments, forms: Array, random: np.random.Generato
     )
 
 
-def varied_shapes(shapes: Array, forms: Array, turn: Array, random: np.random.Generator, amount: Array) -> Array:
+def varied_shapes(
+    shapes: Array, forms: Array, turn: Array, random: np.random.Generator, amount: Array
+) -> Array:
     """(n, thirds, columns). `forms` are ordinary ones, whose differences are how fingers vary together."""
     count, thirds = shapes.shape[:2]
     mean = shapes.mean(axis=1, keepdims=True)
     shapes = mean + (shapes - mean) * np.exp(random.normal(0, 0.25, (count, 1, 1))).astype(np.float32)
     differences = np.subtract(*forms[random.integers(len(forms), size=(2, count, thirds))])
-    drift = P["rough"] * (differences[:, :1] + 0.6 * differences) + random.normal(0, P["form"], (count, 1, FORM))
+    drift = P["rough"] * (differences[:, :1] + 0.6 * differences) + random.normal(
+        0, P["form"], (count, 1, FORM)
+    )
     form = shapes[..., :FORM] + amount * _roughness(count, random)[..., None] * drift
     axes = shapes[..., FORM:].reshape(count, thirds, AXES, 3) @ turn[:, None]
     axes += amount[..., None] * 0.07 * random.standard_normal(axes.shape, np.float32)

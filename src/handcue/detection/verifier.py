@@ -44,7 +44,9 @@ class Verifier:
         gestures = np.array([take.gesture for take in takes])
         described = stack((_describe(take.ticks, take.partner, *_heart(take)) for take in takes), len(takes))
         distances = distances_between(CUES, described, described)
-        gammas = P["narrow"] / (np.maximum(typical_distances(distances), P["least"] * _SPREADS) + _SPREADS / 2)
+        gammas = P["narrow"] / (
+            np.maximum(typical_distances(distances), P["least"] * _SPREADS) + _SPREADS / 2
+        )
         prior = np.array(list(HAND_CUES.values())) / sum(HAND_CUES.values())
         weights = aligned_weights(similarities(distances, gammas), gestures, prior, 0.4)
         values, vectors = np.linalg.eigh(Fusion(weights, gammas, 0).kernel(distances).astype(float))
@@ -71,6 +73,8 @@ def _heart(take: Take) -> tuple[int, int]:
 
 
 def _describe(ticks: Ticks, partner: Ticks | None, first: int, last: int) -> list[Array | None]:
-    lead, other = (tuple([hand.at(slice(first, last + 1)).track()] if hand else []) for hand in (ticks, partner))
+    lead, other = (
+        tuple([hand.at(slice(first, last + 1)).track()] if hand else []) for hand in (ticks, partner)
+    )
     timeline = Timeline(Observation(0, (last - first) / RATE, lead + other), Performer(lead, other))
     return [cue.measure(timeline) for cue in CUES]

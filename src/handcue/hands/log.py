@@ -45,5 +45,7 @@ class TrackLog:
         for identity, table in self._tables.items():
             rows = table.between(since)
             if (kept := rows["trusted"]).any():
-                tracks.append(HandTrack(identity, *(rows[name][kept] for name in ("time", "points", "presence"))))
+                tracks.append(
+                    HandTrack(identity, *(rows[name][kept] for name in ("time", "points", "presence")))
+                )
         return tuple(tracks)

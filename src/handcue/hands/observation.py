@@ -67,9 +67,14 @@ class Observation:
             "span": np.array([self.start, self.end], float),
             "track.rows": np.array([len(hand.times) for hand in hands], np.int64),
             "hand.time": np.concatenate([np.zeros(0), *(hand.times for hand in hands)]),
-            "hand.points": np.concatenate([np.zeros((0, 21, 3), np.float32), *(hand.points for hand in hands)]),
+            "hand.points": np.concatenate(
+                [np.zeros((0, 21, 3), np.float32), *(hand.points for hand in hands)]
+            ),
             "hand.presence": np.concatenate([np.zeros(0, np.float16), *(hand.presence for hand in hands)]),
-        } | {name: getattr(self.scene, each.name) for name, each in zip(_STORED_SCENE, fields(Scene), strict=True)}
+        } | {
+            name: getattr(self.scene, each.name)
+            for name, each in zip(_STORED_SCENE, fields(Scene), strict=True)
+        }
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Observation":

@@ -162,7 +162,9 @@ def _check_times(time: Array) -> None:
         at = int((gaps <= 0).argmax()) + 1
         raise ClipError(f"time must increase, but {time[at]:.9g} follows {time[at - 1]:.9g} at frame {at}")
     if len(gaps) and np.median(gaps) > _SLOWEST_STEP:
-        raise ClipError(f"time must be in seconds, but its frames are {np.median(gaps):g} apart: milliseconds?")
+        raise ClipError(
+            f"time must be in seconds, but its frames are {np.median(gaps):g} apart: milliseconds?"
+        )
 
 
 def _checked_points(points: Array) -> Array:

@@ -83,7 +83,9 @@ class Classifier:
             novelty = np.minimum.reduceat(self.rejection.novelty(distances), firsts, axis=1)
             limit = np.full((len(novelty), 1), self.rejection.limit)
             if self.nones:  # a clip must also be nearer to a class than to these
-                to_nones = self.rejection.novelty(distances_between(self.cues, take(described, block), self.nones))
+                to_nones = self.rejection.novelty(
+                    distances_between(self.cues, take(described, block), self.nones)
+                )
                 limit = np.clip(to_nones.min(axis=1, keepdims=True), 1e-3, limit)
             familiarity.append(1 / (1 + np.minimum(novelty / limit, 1e3) ** 6))
         return Verdicts(np.concatenate(scores), np.concatenate(familiarity))

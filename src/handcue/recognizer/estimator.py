@@ -18,10 +18,10 @@ from handcue.recognizer.batch import Observed, observe_clips
 from handcue.recognizer.builtin import BUILT_IN, built_in
 from handcue.recognizer.model import Example, Model, check_gestures
 from handcue.recognizer.prediction import Prediction
-from handcue.recognizer.saving import load_vocabulary, save_vocabulary
-from handcue.recognizer.vocabulary import Vocabulary
 from handcue.recognizer.recipes import Recipe, make_recipe
 from handcue.recognizer.review import Review, review
+from handcue.recognizer.saving import load_vocabulary, save_vocabulary
+from handcue.recognizer.vocabulary import Vocabulary
 from handcue.video import DEFAULT_FPS, Clip, Excerpt, Mirrored, Rotated, clip_name
 
 Result = TypeVar("Result")
@@ -197,7 +197,9 @@ def load(path: str | os.PathLike[str] | None = None, *more: str | os.PathLike[st
     opened = [Vocabulary((), (built_in("gestures"),))] if path is None else [_open(path)]
     opened += map(_open, dict.fromkeys(name for name in more if name != path))
     built_ins = {part.name: part for each in opened for part in each.built_in}
-    return Recognizer.from_model(Vocabulary(sum((each.taught for each in opened), ()), tuple(built_ins.values())))
+    return Recognizer.from_model(
+        Vocabulary(sum((each.taught for each in opened), ()), tuple(built_ins.values()))
+    )
 
 
 def _open(name: str | os.PathLike[str]) -> Vocabulary:

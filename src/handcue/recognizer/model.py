@@ -60,7 +60,7 @@ class Model:
         recipe: Recipe,
         examples: Sequence[Example],
         measured: Sequence[Measured] | None = None,
-        effort: Effort = Effort(),  # noqa: B008 (it is frozen)
+        effort: Effort = Effort(),
     ) -> "Model":
         """`none` examples change neither the cues nor the naming. They can only make the model stricter."""
         gestures = gestures_of(examples)
@@ -94,7 +94,9 @@ class Model:
         }
 
     @one_thread()
-    def predict(self, observations: Sequence[Any], measured: Sequence[Measured] | None = None) -> list[Prediction]:
+    def predict(
+        self, observations: Sequence[Any], measured: Sequence[Measured] | None = None
+    ) -> list[Prediction]:
         found = [gestures_in(self.detector, each) if self.detector else [] for each in observations]
         rows = []
         for number, (observation, detections) in enumerate(zip(observations, found, strict=True)):
@@ -121,20 +123,28 @@ class Model:
             sure = float(fired[best])
         elif self.detector and not (self.detector.elusive[best] and scores[best] > P["clip"]):
             sure *= 0.9 * ACCEPT
-        return Prediction.of(dict(zip(self.gestures, (votes / votes.sum()).tolist(), strict=True)), sure, len(detections))
+        return Prediction.of(
+            dict(zip(self.gestures, (votes / votes.sum()).tolist(), strict=True)), sure, len(detections)
+        )
 
 
 def _without_bystanders(observation: Observation, detections: Sequence[Detection]) -> Observation:
     """Leave out the hands that were in view beside the surest gesture and had no part in it."""
     surest = max(detections, key=lambda detection: detection.confidence)
     start, end = surest.seconds
-    kept = [h for h in observation.hands if h.identity in surest.candidate.hands or h.between(start, end) is None]
-    return observation if len(kept) == len(observation.hands) or surest.is_elusive else observation.only(*kept)
+    kept = [
+        h for h in observation.hands if h.identity in surest.candidate.hands or h.between(start, end) is None
+    ]
+    return (
+        observation if len(kept) == len(observation.hands) or surest.is_elusive else observation.only(*kept)
+    )
 
 
 def describe(recipe: Recipe, learnt: Sequence[Arrays], measured: Sequence[Measured]) -> Descriptions:
     cues = recipe.cues()
-    rows = ([cue.describe(*given) for cue, *given in zip(cues, each, learnt, strict=True)] for each in measured)
+    rows = (
+        [cue.describe(*given) for cue, *given in zip(cues, each, learnt, strict=True)] for each in measured
+    )
     return stack(rows, len(measured))
 
 
@@ -146,4 +156,6 @@ def gestures_of(examples: Sequence[Example]) -> list[Label]:
 
 def check_gestures(labels: set[Label], source: str = "") -> None:
     if not labels - {NONE}:
-        raise HandcueError(f"{source}{': ' * bool(source)}there is no gesture to teach, only examples of none")
+        raise HandcueError(
+            f"{source}{': ' * bool(source)}there is no gesture to teach, only examples of none"
+        )

@@ -82,7 +82,9 @@ def _check_detector(detector: Detector) -> None:
         outputs = scorer.gestures.shape
         each = scorer.hands, scorer.thresholds, scorer.tails.once, scorer.tails.scale
         require(len(outputs) == 1 and all(array.shape == outputs for array in each), "a setting an output")
-        require(np.isin(scorer.gestures, range(count)).all() and np.isin(scorer.hands, range(3)).all(), "outputs")
+        require(
+            np.isin(scorer.gestures, range(count)).all() and np.isin(scorer.hands, range(3)).all(), "outputs"
+        )
         require(scorer.gestures.dtype.kind == scorer.ticks.dtype.kind == "i", "whole numbers")
         require(scorer.ticks.shape == (*outputs, 2) and (scorer.tails.scale > 0).all(), "lengths and tails")
         require((scorer.ticks >= LENGTHS[0]).all() and (scorer.ticks <= LENGTHS[-1]).all(), "modest lengths")

@@ -8,9 +8,9 @@ import numpy as np
 
 from handcue.arrays import Array
 from handcue.datasets import NONE
+from handcue.datasets.labels import Label
 from handcue.learning.classifier import MOST_PROTOTYPES
 from handcue.learning.svm import stratified_folds
-from handcue.datasets.labels import Label
 from handcue.recognizer.model import Effort, Example, Model, gestures_of
 from handcue.recognizer.prediction import Prediction
 from handcue.recognizer.vocabulary import Vocabulary
@@ -32,7 +32,11 @@ def review(vocabulary: Vocabulary) -> Review:
     examples, recipe = vocabulary.examples, vocabulary.recipe
     if not examples:
         return Review(None, False, [], {})
-    measured = [row for model in vocabulary.taught for row in model.measured or [recipe.measure(e.observation) for e in model.examples]]
+    measured = [
+        row
+        for model in vocabulary.taught
+        for row in model.measured or [recipe.measure(e.observation) for e in model.examples]
+    ]
     classes = [*gestures_of(examples), NONE]
     labels = np.array([classes.index(example.label) for example in examples])
     count = _FOLDS if len(examples) <= MOST_PROTOTYPES else _LARGE_SET_FOLDS
@@ -40,7 +44,9 @@ def review(vocabulary: Vocabulary) -> Review:
     held_out: dict[int, Prediction] = {}
     for test in by_person or stratified_folds(labels, count):
         train = np.setdiff1d(np.arange(len(examples)), test)
-        fold = Model.fit(recipe, [examples[i] for i in train], [measured[i] for i in train], Effort(training=0.5))
+        fold = Model.fit(
+            recipe, [examples[i] for i in train], [measured[i] for i in train], Effort(training=0.5)
+        )
         predictions = fold.predict([examples[i].observation for i in test], [measured[i] for i in test])
         held_out |= {
             i: p for i, p in zip(test.tolist(), predictions, strict=True) if examples[i].label != NONE

@@ -38,7 +38,12 @@ def save_vocabulary(vocabulary: Vocabulary, path: str | os.PathLike[str]) -> Non
         "built_in": [part.name for part in vocabulary.built_in],
         "examples": [
             # Only the clip's own name: a shared model should not tell where its maker keeps files.
-            {"label": each.label, "name": Path(each.name).name, "person": each.person, "content": each.content}
+            {
+                "label": each.label,
+                "name": Path(each.name).name,
+                "person": each.person,
+                "content": each.content,
+            }
             for each in examples
         ],
     }

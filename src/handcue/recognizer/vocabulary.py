@@ -65,7 +65,9 @@ class Vocabulary:
 
     def predict(self, observations: Sequence[Any]) -> list[Prediction]:
         answers = [part.predict(observations) for part in self.parts]
-        return answers[0] if len(answers) == 1 else [self._joined(each) for each in zip(*answers, strict=True)]
+        return (
+            answers[0] if len(answers) == 1 else [self._joined(each) for each in zip(*answers, strict=True)]
+        )
 
     def _joined(self, answers: Sequence[Prediction]) -> Prediction:
         """The surest part decides. A taught gesture that fires is surer than any built-in one."""

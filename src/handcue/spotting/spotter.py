@@ -150,4 +150,6 @@ class Spotter:
         ticks = candidate.ticks.mirrored() if candidate.mirrored else candidate.ticks
         x, y = np.clip(self._view.pixels(ticks.place[candidate.rows][-1]) / self._view.size, 0, 1).tolist()
         side = "right" if rightness(ticks.points).mean() > 0 else "left"
-        return Event(str(detection.label), *times, detection.confidence, candidate.hands[0], side, x, y, phase)
+        return Event(
+            str(detection.label), *times, detection.confidence, candidate.hands[0], side, x, y, phase
+        )

@@ -13,7 +13,9 @@ from handcue.hands.paths import interpolate
 from handcue.hands.track import HandTrack
 
 
-def from_format_1(header: dict[str, Any], observations: Sequence[Arrays]) -> tuple[dict[str, Any], list[Arrays]]:
+def from_format_1(
+    header: dict[str, Any], observations: Sequence[Arrays]
+) -> tuple[dict[str, Any], list[Arrays]]:
     """Format 1 kept all hands of `auto` in one table, and built-in gestures as made-up examples."""
     header = header | {"built_in": [], "fit": None}
     if header["method"] != "auto":
@@ -34,7 +36,9 @@ def _with_tracks(old: Arrays) -> Arrays:
         times, key_times = old["hand.time"][rows], old["key.time"][keys]
         if len(times):
             points = _shapes_at(times, key_times, old["key.points"][keys].astype(np.float32))
-            points[..., :2] += (palm_centre(old["hand.points"][rows].astype(np.float32)) - palm_centre(points)[:, :2])[:, None]
+            points[..., :2] += (
+                palm_centre(old["hand.points"][rows].astype(np.float32)) - palm_centre(points)[:, :2]
+            )[:, None]
             presence = np.interp(times, key_times, old["key.presence"][keys]) * np.isin(times, key_times)
             tracks.append(HandTrack(identity, times, points, presence.astype(np.float16)))
     scene = {name: array for name, array in old.items() if name.startswith(("flow.", "look."))}

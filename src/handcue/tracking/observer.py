@@ -3,17 +3,17 @@
 import math
 
 from handcue.arrays import Array
+from handcue.errors import ClipError
 from handcue.hands.identity import MEMORY, Linker, Sighting
 from handcue.hands.log import TrackLog
 from handcue.hands.observation import Observation
-from handcue.errors import ClipError
-from handcue.video.clip import clip_name, with_context
-from handcue.video.limits import ROUNDING
 from handcue.hands.track import HandTrack
 from handcue.tracking.landmarks.tracker import LandmarkTracker
 from handcue.tracking.scene import SceneLog
 from handcue.video import DEFAULT_FPS, Clip, Frame, read_frames
+from handcue.video.clip import clip_name, with_context
 from handcue.video.landmarks import landmarks_of
+from handcue.video.limits import ROUNDING
 
 _CONTEXT = 0.5  # seconds
 _SHORTEST_STEP = 0.022  # seconds: faster video is thinned to 45 frames a second or fewer

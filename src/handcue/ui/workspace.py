@@ -9,9 +9,9 @@ from pathlib import Path
 
 import handcue
 from handcue.datasets import NONE, LabelledClip
+from handcue.datasets.labels import Label
 from handcue.demo import render_gesture
 from handcue.errors import ClipError
-from handcue.datasets.labels import Label
 from handcue.ui.learner import Learner
 from handcue.ui.library import Library, Take
 from handcue.ui.live import Footage

@@ -3,8 +3,8 @@
 from handcue.video.clip import DEFAULT_FPS, Clip, Excerpt, Mirrored, Rotated, clip_name
 from handcue.video.content import fingerprint
 from handcue.video.frame import ArrayFrame, Frame, as_frame, resize
-from handcue.video.views import Zone, mirrored
 from handcue.video.reader import read_frames
+from handcue.video.views import Zone, mirrored
 from handcue.video.writer import write_video
 
 __all__ = [

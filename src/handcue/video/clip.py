@@ -49,7 +49,15 @@ class Rotated:
 # The path of a video, a photo, a folder of frames or a landmark recording; a part or a view of one; RGB
 # frames as (time, height, width, 3); or a landmark recording's arrays.
 Clip = (
-    str | os.PathLike[str] | Excerpt | Mirrored | Rotated | Array | Sequence[Array] | Landmarks | Mapping[str, Array]
+    str
+    | os.PathLike[str]
+    | Excerpt
+    | Mirrored
+    | Rotated
+    | Array
+    | Sequence[Array]
+    | Landmarks
+    | Mapping[str, Array]
 )
 
 

@@ -26,7 +26,9 @@ _UNTIMED_FORMATS = ("mjpeg", "mpjpeg", "jpeg_pipe")  # JPEG pictures end to end
 STREAM_FORMATS = ",".join(["rtsp", _FORMATS, *_UNTIMED_FORMATS])
 DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS), "threads": "1"}
 _FILE_OPTIONS = {"format_whitelist": ",".join([_FORMATS, *_UNTIMED_FORMATS]), "protocol_whitelist": "none"}
-_STILL = "a still picture under another name; to use it as a photo, end its name as its format does, such as .jpg"
+_STILL = (
+    "a still picture under another name; to use it as a photo, end its name as its format does, such as .jpg"
+)
 _SEEK_WORTH = 2.0  # seconds; a nearer start is reached as fast by decoding
 
 # Old cameras write tags that are not UTF-8. PyAV 18, the last for Python 3.11, fails on them unless told.

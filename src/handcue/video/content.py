@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from handcue.errors import ClipError
+from handcue.hands.recording import Landmarks
 from handcue.video.clip import Clip, Excerpt, Mirrored, Rotated, clip_name, is_folder, unreadable
 from handcue.video.folders import frame_files
 from handcue.video.landmarks import landmarks_of
-from handcue.hands.recording import Landmarks
 
 
 def fingerprint(clip: Clip) -> str:

@@ -65,5 +65,7 @@ def turned(landmarks: Landmarks, degrees: int) -> Landmarks:
     """As in the picture turned clockwise."""
     for _ in range(degrees // 90):
         (x, y, z), (width, height) = np.moveaxis(landmarks.points, -1, 0), landmarks.size
-        landmarks = Landmarks(landmarks.time, np.stack([1 - y, x, z * width / height], -1), landmarks.size[::-1])
+        landmarks = Landmarks(
+            landmarks.time, np.stack([1 - y, x, z * width / height], -1), landmarks.size[::-1]
+        )
     return landmarks

@@ -12,9 +12,9 @@ from handcue.errors import ClipError
 from handcue.video.clip import DEFAULT_FPS, Clip, Excerpt, Mirrored, Rotated, clip_name, is_folder
 from handcue.video.folders import frame_files, is_picture
 from handcue.video.frame import ArrayFrame, Frame, as_frame, fitted
-from handcue.video.views import mirrored, rotated
 from handcue.video.landmarks import is_landmarks
 from handcue.video.limits import ROUNDING, check_fps, check_length
+from handcue.video.views import mirrored, rotated
 
 _PHOTO_SECONDS, _PHOTO_FPS = 2, 10  # a photo is a pose that is held this long
 
@@ -28,7 +28,9 @@ def read_frames(clip: Clip, fps: float = DEFAULT_FPS) -> Generator[Frame, None, 
     check_fps(fps)
     name = clip_name(clip)
     if is_landmarks(clip):
-        raise ClipError(f"{name}: this needs pixels, and landmarks hold none; only the method auto reads them")
+        raise ClipError(
+            f"{name}: this needs pixels, and landmarks hold none; only the method auto reads them"
+        )
     if isinstance(clip, Excerpt):
         frames = _excerpt(clip, fps)
     elif isinstance(clip, Mirrored):
@@ -89,7 +91,9 @@ def _in_memory(clip: Clip, fps: float) -> Iterator[Frame]:
     name = clip_name(clip)
     if isinstance(clip, np.ndarray) and clip.dtype != object:
         if clip.dtype.kind == "f" and clip.shape[-2:] == (21, 3):
-            raise ClipError("landmarks need their times and picture size: use handcue.Landmarks(time, points, size)")
+            raise ClipError(
+                "landmarks need their times and picture size: use handcue.Landmarks(time, points, size)"
+            )
         if clip.ndim not in (3, 4) or (clip.ndim == 3 and clip.shape[2] <= 4):
             raise ClipError(f"{name}: expected shape (time, height, width, 3), got {clip.shape}")
         check_length(name, len(clip) / fps)

@@ -90,11 +90,15 @@ class _Rotated(_View):
 
 class _Cropped(_View):
     def __init__(self, frame: Frame, zone: Zone) -> None:
-        super().__init__(frame, max(1, round(frame.width * zone.width)), max(1, round(frame.height * zone.height)))
+        super().__init__(
+            frame, max(1, round(frame.width * zone.width)), max(1, round(frame.height * zone.height))
+        )
         self._zone = zone
 
     def _needed(self, size: Size) -> Size:
-        return self._frame.size_within(round(size[0] / self.width * max(self._frame.width, self._frame.height)))
+        return self._frame.size_within(
+            round(size[0] / self.width * max(self._frame.width, self._frame.height))
+        )
 
     def _shown(self, picture: Array, size: Size) -> Array:
         (height, width), zone = picture.shape[:2], self._zone

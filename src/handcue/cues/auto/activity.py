@@ -17,7 +17,10 @@ def without_idle_ends(observation: Observation) -> Observation:
     scene = observation.scene
     moments = scene.flow_times[length(scene.shifts.astype(np.float32)) > _SCENE_MOVES]
     if observation.hands:  # only motion that leads up to a hand or follows it can be part of its gesture
-        first, last = min(hand.start for hand in observation.hands), max(hand.end for hand in observation.hands)
+        first, last = (
+            min(hand.start for hand in observation.hands),
+            max(hand.end for hand in observation.hands),
+        )
         moments = moments[(moments > first - 3 * _REST) & (moments < last + 3 * _REST)]
     starts, ends = [moments - _EMPTY], [moments + _EMPTY]
     for hand in observation.hands:

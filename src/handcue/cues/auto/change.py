@@ -70,7 +70,9 @@ def _states(timeline: Timeline, opening: float, turning: float) -> Array:
     seen = timeline.with_hand > 0
     shapes = timeline.shapes[0, seen]
     columns = [timeline.palm[seen], 1.5 * timeline.nearness[seen], 0.7 * (timeline.tip - timeline.palm)[seen]]
-    return smooth(np.hstack([*columns, opening * openness(shapes[:, FORM]), turning * shapes[:, FACING][:, 4:10]]), 1.0)
+    return smooth(
+        np.hstack([*columns, opening * openness(shapes[:, FORM]), turning * shapes[:, FACING][:, 4:10]]), 1.0
+    )
 
 
 def _loop(path: Array) -> float:

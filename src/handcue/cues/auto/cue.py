@@ -35,5 +35,3 @@ class SceneCue(TimelineCue):
 
     def shows_in(self, timeline: Timeline) -> bool:
         return len(timeline.scene.look_times) > 0
-
-

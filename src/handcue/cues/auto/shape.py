@@ -38,7 +38,9 @@ class PoseChange(HandCue):
     spread = 1.0
 
     def values(self, timeline: Timeline) -> Array:
-        return average(phases(timeline.with_hand, 6), timeline.shapes[0, :, AIM.start : FORM.stop]) / np.sqrt(6)
+        return average(phases(timeline.with_hand, 6), timeline.shapes[0, :, AIM.start : FORM.stop]) / np.sqrt(
+            6
+        )
 
 
 class Facing(HandCue):

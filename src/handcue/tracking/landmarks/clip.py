@@ -32,7 +32,9 @@ def _by_frame(times: Array, hands: Sequence[HandTrack], size: tuple[int, int]) -
     landmarks = np.full((len(times), most, 21, 2), np.nan, np.float32)
     identities = np.full((len(times), most), -1)
     states, confidence = np.full(len(times), "absent"), np.zeros(len(times))
-    in_order = sorted(zip(hands, rows, strict=True), key=lambda p: (p[0].identity not in leading, -prominence(p[0])))
+    in_order = sorted(
+        zip(hands, rows, strict=True), key=lambda p: (p[0].identity not in leading, -prominence(p[0]))
+    )
     for hand, frames in in_order:
         slots = (identities[frames] >= 0).sum(axis=1)
         landmarks[frames, slots], identities[frames, slots] = hand.points[..., :2] * max(size), hand.identity

@@ -21,7 +21,9 @@ def conditioned(picture: Array) -> Array:
     sample = picture[::step, ::step]
     red = sample[..., 0]
     gain = min(max(_BRIGHT / _level(red, 0.98), 1), _MOST_GAIN)
-    middle = red[len(red) // 4 : len(red) - len(red) // 4, red.shape[1] // 4 : red.shape[1] - red.shape[1] // 4]
+    middle = red[
+        len(red) // 4 : len(red) - len(red) // 4, red.shape[1] // 4 : red.shape[1] - red.shape[1] // 4
+    ]
     shadow = gain * _level(middle, 0.7)
     gamma = max(math.log(_SHADOW / 255) / math.log(shadow / 255), _LEAST_GAMMA) if shadow < _SHADOW else 1
     grey = np.abs(red.astype(np.int16) - sample[..., 2]).max() * gain <= _COLOURLESS

@@ -43,7 +43,9 @@ def find_palms(frame: Frame, region: Array, pixels: int) -> list[Palm]:
     size = (-(-width // 32) * 32, -(-height // 32) * 32)
     margin_x, margin_y = (size[0] - width) // 2, (size[1] - height) // 2
     padded = np.zeros((size[1], size[0], 3), np.uint8)
-    padded[margin_y : margin_y + height, margin_x : margin_x + width] = conditioned(resize(part, (width, height)))
+    padded[margin_y : margin_y + height, margin_x : margin_x + width] = conditioned(
+        resize(part, (width, height))
+    )
 
     offsets, logits = palm_network(size)(padded)
     found = np.flatnonzero(logits[:, 0] > _PALM_LOGIT)

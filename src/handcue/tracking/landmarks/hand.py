@@ -61,7 +61,9 @@ class Hand:
         self.points, self.presence = reading.points, reading.presence
         self.sighting = sighting_of(reading)
         self.size = max(0.005, (self.size + self.sighting.size) / 2)
-        self.doubts = 0 if reading.presence > (_STILL_PRESENT if self.sure else _SURELY_PRESENT) else self.doubts + 1
+        self.doubts = (
+            0 if reading.presence > (_STILL_PRESENT if self.sure else _SURELY_PRESENT) else self.doubts + 1
+        )
         self.sure = self.sure or not self.doubts
         self.seen_at = frame.time
         self._focus = self.crop.centre

@@ -67,10 +67,14 @@ class PalmSearch:
         corner = np.clip(window[:2] - side / 2, 0, whole - side)
         palms = find_palms(frame, np.concatenate([corner, corner + side]), int(window[3]))
         if not palms and not hands and self._guesses < _GUESSES + self._misses // _GUESS_EVERY:
-            palms = [_guess(corner + side / 2, 1.3 * float(side.min()))] if window[2] > _SMALLEST_GUESS else []
+            palms = (
+                [_guess(corner + side / 2, 1.3 * float(side.min()))] if window[2] > _SMALLEST_GUESS else []
+            )
             self._guesses += len(palms)
         self._misses += 1
-        return [p for p in palms if all(abs(complex(*p.centre) - h.sighting.place) > 0.6 * h.size for h in hands)]
+        return [
+            p for p in palms if all(abs(complex(*p.centre) - h.sighting.place) > 0.6 * h.size for h in hands)
+        ]
 
     def _pause(self, hands: Sequence[Hand]) -> float:
         return min(0.15 + 0.06 * self._misses, 0.5) if hands else min(0.03 + 0.02 * self._misses, 0.2)

@@ -119,7 +119,9 @@ class LandmarkTracker:
         seen = sighting_of(reading)
         # A lost hand may be where it was heading, or where flow has carried it since.
         mismatches = {
-            hand: min(self._mismatch(hand, seen), _carried_off(hand, seen)) for hand in self._hands if hand.lost
+            hand: min(self._mismatch(hand, seen), _carried_off(hand, seen))
+            for hand in self._hands
+            if hand.lost
         }
         if mismatches and math.isfinite(min(mismatches.values())):
             self._accept(min(mismatches, key=mismatches.__getitem__), reading, frame)
