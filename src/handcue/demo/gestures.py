@@ -86,16 +86,32 @@ class Stream:
         else:
             pose, seconds = "open", 0.62 * _length(stroke) ** 0.5 / pace
 
-        if self._points:
-            way = np.array([self._points[-1], path[0]])
-            self._move(way, _length(way) / (_TRAVEL_SPEED * min(self._speed, 1)))
-        self._move(path[:1], rest)
+        self._approach(path[0], rest)
         self._move(path[:1], _SHAPING_SECONDS / pace, pose, (0, 1))
         start = len(self) / self.fps
         self._move(path, seconds, pose, (1, 1))
         self.truth.append((name, start, len(self) / self.fps))
         self._move(path[-1:], _SHAPING_SECONDS / pace, pose, (1, 0))
         self._move(path[-1:], rest)
+
+    def drag(self, shift: tuple[float, float], seconds: float = 1.0, pose: str = "pinch") -> None:
+        """Take the pose, pause, move by `shift` in picture heights right and down, and let go."""
+        start = np.array([0, 0.08]) - np.divide(shift, 2)
+        self._approach(start, 0.5)
+        path = np.array([start, start + shift])
+        self._move(path[:1], _SHAPING_SECONDS, pose, (0, 1))
+        began = len(self) / self.fps
+        for part, lasting in ((path[:1], 0.9), (path, seconds), (path[1:], 0.3)):
+            self._move(part, lasting, pose, (1, 1))
+        self.truth.append((pose, began, len(self) / self.fps))
+        self._move(path[1:], _SHAPING_SECONDS, pose, (1, 0))
+        self._move(path[1:], 0.5)
+
+    def _approach(self, point: Array, rest: float) -> None:
+        if self._points:
+            way = np.array([self._points[-1], point])
+            self._move(way, _length(way) / (_TRAVEL_SPEED * min(self._speed, 1)))
+        self._move(point[None], rest)
 
     def _place(self, stroke: Array) -> Array:
         """One take of a stroke, in picture heights from the middle: resized, slanted, bent and moved."""

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from time import time as wall_clock
 from typing import Any
-
-import numpy as np
 
 from handcue.arrays import Array
 from handcue.detection.decoder import Decoder, Detection
@@ -13,16 +13,24 @@ from handcue.detection.thresholds import leeway
 from handcue.detection.ticks import RATE
 from handcue.errors import HandcueError
 from handcue.hands.geometry import rightness
+from handcue.hands.observation import Observation
 from handcue.hands.pairing import prominence
+from handcue.hands.track import HandTrack
+from handcue.recognizer.builtin import BUILT_IN, built_in
 from handcue.recognizer.estimator import Recognizer, load
-from handcue.spotting.event import Event, Phase
+from handcue.spotting.clock import TimeCheck
+from handcue.spotting.controls import Controls
+from handcue.spotting.event import Event, Phase, without_phases
+from handcue.spotting.hand_state import HandState
+from handcue.spotting.wake import WakeGate
+from handcue.datasets import gesture_name
 from handcue.spotting.viewpoint import Viewpoint
 from handcue.threads import one_thread
 from handcue.tracking.observer import Observer
 from handcue.video import Frame, Zone, as_frame
 
 _BREAK = 2.0  # seconds without a frame, after which the stream starts afresh
-_HOLD_EVERY = 0.25  # seconds
+_HELD = 0.06  # seconds between readings of a hand that holds a pose, so that its release is seen at once
 
 
 class Spotter:
@@ -35,11 +43,14 @@ class Spotter:
     phases: whether to report a gesture's `start`, its `hold` and its `end`, in place of one event.
     rotate: degrees by which to turn the picture clockwise.
     zone: the only part of the turned picture to look at, as x, y, width and height in fractions of it.
+    controls: those to follow, of `drag_x`, `drag_y`, `dial`, `gap` and `pointer`.
+    wake: a gesture of the model, or a built-in pose, before which nothing else fires.
+    awake: seconds from the last gesture or control until it sleeps again.
     """
 
     _time: float  # of the last frame
     _decided: int  # the last step that was decided
-    _held_at: float  # when holds were last reported
+    _held: set[int]  # the hands that hold a pose
 
     def __init__(
         self,
@@ -51,6 +62,9 @@ class Spotter:
         phases: bool = False,
         rotate: int = 0,
         zone: Sequence[float] | None = None,
+        controls: Sequence[str] = (),
+        wake: str | None = None,
+        awake: float = 5.0,
     ) -> None:
         if not 0 <= sensitivity <= 1:
             raise HandcueError(f"the sensitivity must be from 0 to 1, not {sensitivity}")
@@ -60,22 +74,37 @@ class Spotter:
                 f"a {model.recipe.name} model works on whole clips and cannot watch a stream: "
                 "train one with the method auto"
             )
+        self.gestures = [str(gesture) for gesture in model.gestures]
+        self._gate = None if wake is None else WakeGate(gesture_name(str(wake)), awake)
+        if self._gate and self._gate.gesture not in self.gestures:
+            if wake not in BUILT_IN["poses"]:
+                choices = ", ".join(dict.fromkeys([*self.gestures, *BUILT_IN["poses"]]))
+                raise HandcueError(f"there is no gesture {wake!r} to wake by; choose from {choices}")
+            model = replace(model, built_in=(*model.built_in, built_in("poses")))
         self._detectors, self._leeway = model.detectors(mirror, live), leeway(sensitivity)
         self._memory = max(detector.longest for detector, _ in self._detectors) / RATE + 1
         self._view = Viewpoint(rotate, Zone(*zone or ()))
-        self._phases = phases
+        names = [controls] if isinstance(controls, str) else list(controls)
+        self._controls = Controls(names, self._view, live if mirror is None else mirror)
+        self._phases, self._live = phases, live
+        self._checked = TimeCheck()
+        self._pushed_at = 0.0  # by the wall clock
         self.seconds = 0.0  # of video seen
         self._frames = 0
         self._start()
 
     @one_thread()
-    def push(self, frame: Array | Frame, time: float) -> list[Event]:
-        """Take an RGB frame (height, width, 3) and its time in seconds, which must not go back."""
-        events = self._advance(time)
-        picture = frame if isinstance(frame, Frame) else as_frame(frame, self._frames, time)
+    def push(self, frame: Array | Frame, time: float | None = None) -> list[Event]:
+        """Take an RGB frame (height, width, 3) and its time in seconds, which must not go back.
+
+        A `Frame` brings its own time.
+        """
+        events = self._advance(frame.time if time is None and isinstance(frame, Frame) else time)
+        picture = frame if isinstance(frame, Frame) else as_frame(frame, self._frames, self._time)
         picture.time = self._time
+        self._observer.attend(self._attention())
         self._observer.push(self._view.frame(picture))
-        return events + self._decide()
+        return events + self._step()
 
     @one_thread()
     def push_landmarks(self, points: Any, time: float, size: Sequence[int]) -> list[Event]:
@@ -87,69 +116,108 @@ class Spotter:
         hands = self._view.hands(points, size)
         events = self._advance(time)
         self._observer.push_hands(self._time, hands)
-        return events + self._decide()
+        return events + self._step()
 
-    @one_thread()
     def flush(self) -> list[Event]:
-        """End the stream: the events that were waiting to see what comes next. Then it can start anew."""
-        events = []
-        if math.isfinite(self._time):
-            now, candidates = round(self._time * RATE), self._scanner.scan(self._recent(), final=True)
-            events = self._events(self._decoder.step(now, candidates) + self._decoder.flush(now))
-        self._start()
-        return events
+        """End the stream: decide what was pending, and end every hold and control. Then it can start anew."""
+        return self._end(decide=True)
+
+    @property
+    def awake(self) -> bool:
+        """Always true without a wake gesture."""
+        return self._gate is None or self._gate.awake
+
+    @property
+    def hand_states(self) -> list[HandState]:
+        """Each hand in view, the busiest first."""
+        tracks = self._in_view()
+        tracks = sorted(tracks, key=prominence, reverse=True) if len(tracks) > 1 else tracks
+        return [HandState.of(track, self._view) for track in tracks]
 
     @property
     def hands(self) -> list[Array]:
-        """(21, 2) landmarks of each hand in view, the busiest first, in pixels of the frame as turned."""
-        tracks = [track for track in self._observer.tracks(self._time - 1) if track.end == self._observer.end]
-        tracks = sorted(tracks, key=prominence, reverse=True) if len(tracks) > 1 else tracks
-        return [self._view.pixels(track.points[-1]) for track in tracks]
+        """The `points` of `hand_states`."""
+        return [hand.points for hand in self.hand_states]
 
     def _start(self) -> None:
         self._scanner, self._decoder = Scanner(self._detectors, self._leeway), Decoder()
         self._observer = Observer(with_scene=self._scanner.needs_scene)
-        self._time = self._held_at = -math.inf
+        self._time = -math.inf
         self._decided = -(2**62)
+        self._held = set()
 
-    def _advance(self, time: float) -> list[Event]:
-        if not math.isfinite(time) or time < self._time:
-            raise HandcueError(f"frame times must increase, but {time} follows {self._time}")
-        events = self.flush() if time - self._time > _BREAK else []
+    @one_thread()
+    def _end(self, decide: bool) -> list[Event]:
+        events = []
+        if math.isfinite(self._time):
+            now, candidates = round(self._time * RATE), self._scanner.scan(self._recent(), final=True)
+            under_way = {each.candidate for each in self._decoder.held(now)}
+            found = self._decoder.step(now, candidates) + self._decoder.flush(now)
+            events = [self._event(each, each.phase) for each in found if decide or each.candidate in under_way]
+            events = self._reported(events + self._controls.flush(self._time), final=True)
+        self._start()
+        return events
+
+    def _advance(self, given: float | None) -> list[Event]:
+        time, events = self._checked(given, self._time), []
+        if time - self._time > _BREAK:
+            # A gesture made just before a camera dropped out is not wanted when it comes back.
+            events = self._end(decide=not self._live or wall_clock() - self._pushed_at < _BREAK)
         self.seconds += time - self._time if math.isfinite(self._time) else 0
-        self._time = float(time)
+        self._time, self._pushed_at = time, wall_clock()
         self._frames += 1
         return events
 
-    def _recent(self) -> Any:
-        return self._observer.recent(self._time - self._memory)
+    def _attention(self) -> dict[int, float]:
+        held, controls = dict.fromkeys(self._held if self._phases else (), _HELD), self._controls.attention()
+        return controls | {hand: min(seconds, controls.get(hand, seconds)) for hand, seconds in held.items()}
 
-    def _decide(self) -> list[Event]:
+    def _in_view(self) -> list[HandTrack]:
+        return [track for track in self._observer.tracks(self._time - 1) if track.end == self._observer.end]
+
+    def _recent(self) -> Observation:
+        recent = self._observer.recent(self._time - self._memory)
+        return replace(recent, hands=tuple(filter(None, map(self._controls.free, recent.hands))))
+
+    def _step(self) -> list[Event]:
+        controls = []
+        if self._controls.names and self.awake and self._observer.end == self._time:
+            controls = self._controls.step(self._time, self._in_view())
+        return self._reported(self._gestures() + controls)
+
+    def _gestures(self) -> list[Event]:
         now = round(self._observer.end * RATE)
         if (now + 1) // STEP <= self._decided:
             return []
         self._decided = (now + 1) // STEP
-        events = self._events(self._decoder.step(now, self._scanner.scan(self._recent())))
-        if events:
-            self._held_at = self._time
-        elif self._phases and self._time - self._held_at >= _HOLD_EVERY:
-            self._held_at = self._time
-            events = [self._event(detection, "hold") for detection in self._decoder.held(now)]
+        found = self._decoder.step(now, self._scanner.scan(self._recent()))
+        held, new = self._decoder.held(now), {each.candidate for each in found}
+        self._held = {hand for each in held for hand in each.candidate.hands}
+        return [self._event(each, each.phase) for each in found] + [
+            self._event(each, "hold") for each in held if each.candidate not in new
+        ]
+
+    def _reported(self, events: list[Event], final: bool = False) -> list[Event]:
+        """Those that the caller asked for and the gate lets through."""
+        if self._gate:
+            wanted = {*self.gestures, self._gate.gesture}
+            events = [event for event in events if event.kind != "gesture" or event.label in wanted]
+            events = self._gate.step(self._time, events) + (self._gate.sleep(self._time) if final else [])
+            if not self._gate.awake:
+                self._controls.flush(self._time)
+        if not self._phases:
+            events = list(filter(None, map(without_phases, events)))
+        if self._live:
+            events = [replace(event, time=self._pushed_at - (self._time - event.end)) for event in events]
         return events
 
-    def _events(self, detections: Sequence[Detection]) -> list[Event]:
-        if self._phases:
-            return [self._event(detection, detection.phase) for detection in detections]
-        return [self._event(detection, None) for detection in detections if detection.phase == "start"]
-
-    def _event(self, detection: Detection, phase: Phase | None) -> Event:
+    def _event(self, detection: Detection, phase: Phase) -> Event:
         candidate, (start, end) = detection.latest, detection.seconds
         times = min(start, self._time), min(end, self._time), self._time
         if candidate.hands == (SCENE,):
             return Event(str(detection.label), *times, detection.confidence, phase=phase)
         ticks = candidate.ticks.mirrored() if candidate.mirrored else candidate.ticks
-        x, y = np.clip(self._view.pixels(ticks.place[candidate.rows][-1]) / self._view.size, 0, 1).tolist()
+        x, y = self._view.fractions(ticks.place[candidate.rows][-1])
         side = "right" if rightness(ticks.points).mean() > 0 else "left"
-        return Event(
-            str(detection.label), *times, detection.confidence, candidate.hands[0], side, x, y, phase
-        )
+        hand = detection.candidate.hands[0]
+        return Event(str(detection.label), *times, detection.confidence, hand, side, x, y, phase)

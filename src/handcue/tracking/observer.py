@@ -37,6 +37,10 @@ class Observer:
             speed = max((math.hypot(*hand.velocity) for hand in self._tracker.hands), default=0.0)
             self._scene.add(frame, speed, self._tracker.cut)
 
+    def attend(self, intervals: dict[int, float]) -> None:
+        """Read these hands, by identity, at least every so many seconds, however little they change."""
+        self._tracker.attention = intervals
+
     def push_hands(self, time: float, points: Array) -> None:
         """Another tracker's hands, (hands, 21, 3), in a hand track's units."""
         if time > self.end:

@@ -33,6 +33,7 @@ class LandmarkTracker:
         self._identities = 0
         self._time, self._step = -math.inf, 0.0
         self.cut = False  # whether the last frame began a new shot
+        self.attention: dict[int, float] = {}  # by identity, the most seconds between two readings
 
     @property
     def hands(self) -> list[Hand]:
@@ -51,7 +52,8 @@ class LandmarkTracker:
                 hand.coast(frame.time)
             else:
                 hand.follow(frame)
-            if _is_due(hand, frame.time):
+            wanted = frame.time - hand.checked_at >= self.attention.get(hand.identity, math.inf)
+            if wanted or _is_due(hand, frame.time):
                 self._check(hand, frame)
         self._part_twins(frame)
         self._hands = [hand for hand in self._hands if _lives_on(hand, frame.time)]

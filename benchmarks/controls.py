@@ -1,0 +1,166 @@
+"""Holds, controls and the wake gate against their targets: python -m benchmarks.controls [PART...]"""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+import cv2
+import numpy as np
+
+from benchmarks.common import DATA, clips_of, print_table
+from handcue import Event, Spotter, load
+from handcue.arrays import Array
+from handcue.demo import render_stream
+from handcue.hands.shape import form_of, openness
+from handcue.spotting.grips import CONTROLS
+from handcue.tracking.landmarks.crop import Crop
+from handcue.tracking.landmarks.detection import read_hand
+from handcue.tracking.observer import Observer
+from handcue.video import Frame, as_frame, mirrored, read_frames
+
+Row = tuple[str, str]
+POSES = ("thumbs_up", "victory", "fist", "call", "open")
+
+
+def timed(pictures: Iterable[Array], fps: float = 30) -> Iterator[Frame]:
+    return (as_frame(picture, number, number / fps) for number, picture in enumerate(pictures))
+
+
+def spot(spotter: Spotter, frames: Iterable[Frame]) -> list[Event]:
+    return [event for frame in frames for event in spotter.push(frame)] + spotter.flush()
+
+
+def shaken(pictures: Iterable[Array], seed: int, fps: float = 30) -> Iterator[Array]:
+    """Sway and tremor, at 1 to 8 Hz, of about a tenth of a palm and three degrees."""
+    random = np.random.default_rng(seed)
+    rates, phases = random.uniform(1, 8, (3, 4)), random.uniform(0, 2 * np.pi, (3, 4))
+    for number, picture in enumerate(pictures):
+        height, width = picture.shape[:2]
+        x, y, turn = np.sin(2 * np.pi * rates * number / fps + phases).sum(axis=1) / np.sqrt(2)
+        warp = cv2.getRotationMatrix2D((width / 2, height / 2), 3 * turn, 1)
+        warp[:, 2] += 0.016 * height * np.array([x, y])
+        yield cv2.warpAffine(picture, warp, (width, height), borderMode=cv2.BORDER_REFLECT)
+
+
+def holds(tries: int = 50) -> Iterator[Row]:
+    """The rendered hand takes 0.2 s to relax. The release is the middle of that."""
+    counts, delays = [], []
+    for seed in range(tries):
+        stream = render_stream([POSES[seed % len(POSES)]], seed, hold=10, left_hand=seed % 2 == 1)
+        name, _, end = stream.truth[0]
+        events = spot(Spotter(load("poses"), live=False, phases=True), timed(shaken(stream.frames(), seed)))
+        ends = [each for each in events if (each.label, each.phase) == (name.replace("open", "palm"), "end")]
+        counts.append(len(ends))
+        delays += [each.fired - end - 0.1 for each in ends[-1:]]
+    yield "Shaky 10 s holds that are one hold", f"{counts.count(1)} of {tries}; {counts.count(0)} never fired"
+    yield "Release to `end`: median, longest", f"{np.median(delays):.2f} s, {max(delays):.2f} s"
+
+
+def every_frame_gaps(frames: Sequence[Frame]) -> Array:
+    """The landmark network alone, each crop taken from its last reading."""
+    observer, gaps, points = Observer(with_scene=False), np.full(len(frames), np.nan), None
+    for number, frame in enumerate(frames):
+        if points is None:
+            observer.push(frame)
+            points = next((track.points[-1] for track in observer.tracks(frame.time)), None)
+        if points is not None:
+            reading = read_hand(frame, Crop.around_landmarks(points))
+            points = reading.points if reading.presence > 0.5 else None
+            gaps[number] = np.nan if points is None else openness(form_of(points[None]))[0, 2]
+    return gaps
+
+
+def gap() -> Iterator[Row]:
+    clips = sorted([*(DATA / "closeups/pinch").iterdir(), *(DATA / "closeups/zoom").iterdir()])
+    correlations, lags = [], []
+    for clip in clips:
+        frames = list(read_frames(clip))
+        truth, values = every_frame_gaps(frames), np.full(len(frames), np.nan)
+        spotter = Spotter(live=False, controls=["gap"])
+        for number, frame in enumerate(frames):
+            for event in spotter.push(frame):
+                if event.kind == "control" and event.phase != "end":
+                    values[number] = event.value
+        both = ~np.isnan(truth + values)
+        if both.any() and np.ptp(truth[both]) > 0.4:  # it was engaged while the fingers moved
+            fits = [_correlation(truth[: len(truth) - lag], values[lag:]) for lag in range(8)]
+            correlations.append(fits[0])
+            lags.append(int(np.argmax(fits)))
+    yield "Pinches and zooms that `gap` follows", f"{len(lags)} of {len(clips)}"
+    yield "Correlation: median, lowest", f"{np.median(correlations):.3f}, {min(correlations):.3f}"
+    yield "Longest lag", f"{max(lags)} frame(s)"
+
+
+def _correlation(first: Array, second: Array) -> float:
+    both = ~np.isnan(first + second)
+    return float(np.corrcoef(first[both], second[both])[0, 1])
+
+
+def jitter() -> Iterator[Row]:
+    """Photos of pointing hands, with fresh sensor noise in every frame."""
+    random, spreads = np.random.default_rng(0), []
+    photos = sorted((DATA / "poses/point").iterdir())
+    for photo in photos:
+        picture = next(read_frames(photo)).rgb(640)
+        noisy = ((picture + random.normal(0, 4, picture.shape)).clip(0, 255).astype(np.uint8) for _ in range(90))
+        events = spot(Spotter(live=False, controls=["pointer"]), timed(noisy))
+        if places := [(each.x, each.y) for each in events if each.phase == "move"]:
+            spreads.append(100 * np.hypot(*np.std(places, axis=0)))
+    yield "Pointing photos that engage", f"{len(spreads)} of {len(photos)}"
+    yield "Their jitter (RMS): median, most", f"{np.median(spreads):.2f}%, {max(spreads):.2f}% of the picture"
+
+
+def talk() -> Iterator[Row]:
+    """The two spotters see the same frames."""
+    engaged: list[Event] = []
+    gated: list[Event] = []
+    free = Spotter(live=False, controls=CONTROLS)
+    asleep = Spotter(load("gestures", "poses"), live=False, controls=CONTROLS, wake="call")
+    for clip in clips_of("everyday"):
+        for frame in read_frames(clip.clip):
+            engaged += free.push(frame)
+            gated += asleep.push(frame)
+        engaged += free.flush()
+        gated += asleep.flush()
+    starts = [each for each in engaged if each.kind == "control" and each.phase == "start"]
+    count = len({(each.start, each.hand, each.x) for each in starts})
+    yield "Engagements in talk, all controls on", f"{count}, or {3600 * count / free.seconds:.1f} an hour"
+    yield "Events in talk behind `--wake call`", str(len(gated))
+
+
+def cpu() -> Iterator[Row]:
+    stream = render_stream([], 1, (640, 480))
+    stream.drag((0.3, 0), seconds=6)
+    spotter, pictures = Spotter(load("gestures", "poses"), controls=CONTROLS, phases=True), stream.frames()
+    spent = []
+    for frame in timed(pictures):
+        start = time.process_time()
+        events = spotter.push(frame)
+        if any(event.phase == "move" for event in events):
+            spent.append(time.process_time() - start)
+    yield "A core's share while engaged, 640x480 at 30 fps", f"{3000 * np.mean(spent):.1f}%"
+
+
+def sides() -> Iterator[Row]:
+    """Each real clip and its mirror image should give opposite sides."""
+    pairs = []
+    for clip in [*clips_of("smarthome")[::8], *clips_of("closeups")[::4], *clips_of("flicks")[::2]]:
+        frames = list(islice(read_frames(clip.clip), 45))
+        pairs.append((_side(frames), _side(map(mirrored, frames))))
+    found = [pair for pair in pairs if None not in pair]
+    yield "Clips whose mirror image has the other `side`", f"{sum(a != b for a, b in found)} of {len(found)}"
+    named = [_side(read_frames(clip.clip)) for clip in clips_of("closeups")[::2]]
+    yield "`closeups`, all of one hand: left, right", f"{named.count('left')}, {named.count('right')}"
+
+
+def _side(frames: Iterable[Frame]) -> str | None:
+    spotter = Spotter(live=False)
+    for frame in islice(frames, 45):
+        spotter.push(frame)
+    return max(spotter.hand_states, key=lambda hand: hand.size).side if spotter.hands else None
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (holds, gap, jitter, talk, cpu, sides)}
+    print_table(["Measure", "Result"], (row for name in sys.argv[1:] or parts for row in parts[name]()))
