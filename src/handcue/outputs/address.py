@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
-from handcue.outputs.settings import Settings
+from handcue.errors import HandcueError
 
 
 @dataclass(frozen=True)
@@ -19,14 +19,14 @@ class Address:
         return f"{self.scheme}://{self.host}:{self.port}"
 
 
-def read_address(settings: Settings, name: str, default_ports: dict[str, int]) -> Address:
+def read_address(name: str, text: str, default_ports: dict[str, int]) -> Address:
     """`default_ports` has an entry for each scheme that is allowed."""
     schemes = " or ".join(f"{scheme}://" for scheme in default_ports)
-    problem = settings.error(
+    problem = HandcueError(
         f"{name} must be a URL with {schemes} and a host; write / ? # in a password as %2F %3F %23"
     )
     try:
-        url = urlsplit(settings.get(name, str).strip())
+        url = urlsplit(text.strip())
         port = url.port
     except ValueError:
         raise problem from None

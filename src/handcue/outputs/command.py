@@ -9,8 +9,8 @@ import subprocess
 from pathlib import Path
 
 from handcue.errors import HandcueError
-from handcue.outputs.settings import Settings
-from handcue.outputs.template import checked, fill
+from handcue.outputs.settings import RuleSettings
+from handcue.outputs.template import checked, fill, texts
 from handcue.spotting.event import Event
 
 _SHELL_SYNTAX = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>&1"}
@@ -21,20 +21,20 @@ _STANDARD_ERROR = 2
 
 
 class Command:
-    def __init__(self, settings: Settings) -> None:
-        program, *arguments = _split(settings)
+    def __init__(self, rule: RuleSettings) -> None:
+        program, *arguments = _split(rule.command or "")
         found = shutil.which(os.path.expanduser(program))  # noqa: PTH111  (Path would drop a leading ./)
         if found is None:
-            raise settings.error(f"command {program!r} is not a program that can be found and run")
-        self._words = [found, *(checked(settings, argument) for argument in arguments)]
+            raise HandcueError(f"command {program!r} is not a program that can be found and run")
+        self._words = [found, *(checked(argument) for argument in arguments)]
         if _runs_label_as_code(self._words):
-            raise settings.error("{label} would be run as code here; use the variable HANDCUE_LABEL instead")
-        self._timeout = settings.timeout()
+            raise HandcueError("{label} would be run as code here; use the variable HANDCUE_LABEL instead")
+        self._timeout = rule.timeout
         self.name = f"command {program}"
         self.destination: object = tuple(self._words)
 
-    def run(self, event: Event) -> None:
-        variables = {f"HANDCUE_{key.upper()}": str(value) for key, value in event.to_json().items()}
+    def run(self, event: Event, deadline: float) -> None:
+        variables = {f"HANDCUE_{key.upper()}": text for key, text in texts(event).items()}
         with subprocess.Popen(
             [self._words[0], *(fill(word, event) for word in self._words[1:])],
             env=os.environ | variables,
@@ -54,18 +54,17 @@ class Command:
             raise HandcueError(f"exit status {status}")
 
 
-def _split(settings: Settings) -> list[str]:
-    text = settings.get("command", str, list)
+def _split(text: str | list[str]) -> list[str]:
     if isinstance(text, list):
-        return settings.words("command")
+        return text
     try:
         words = shlex.split(text.replace("\\", "\\\\") if os.name == "nt" else text)
     except ValueError:
-        raise settings.error("command has an unclosed quote or ends in a backslash") from None
+        raise HandcueError("command has an unclosed quote or ends in a backslash") from None
     if not words:
-        raise settings.error("command is empty")
+        raise HandcueError("command is empty")
     if _SHELL_SYNTAX & set(words):
-        raise settings.error(
+        raise HandcueError(
             'command is not run by a shell; for pipes and the like write ["sh", "-c", "..."]'
         )
     return words

@@ -1,32 +1,41 @@
 """Handing events to actions on other threads, so that a slow or dead output stalls nothing else."""
 
 import logging
+import math
 import queue
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Self
 
-from handcue.errors import HandcueError
-from handcue.outputs.action import Action
+from handcue.outputs.action import Action, seconds_left
+from handcue.outputs.holding import Release
 from handcue.outputs.mqtt import Broker
-from handcue.spotting.event import Event
+from handcue.outputs.rule import Job, Rule
+from handcue.outputs.settings import MAX_AGE
+from handcue.spotting.event import Event, without_phases
 
 _MOST_WAITING = 1000
-_STALE_AFTER = 30.0  # seconds; by then nobody expects the light to switch
-_GOODBYE = 0.5  # seconds for the broker to hear that we left
+_STALE_AFTER = 30.0  # seconds of waiting, for a recording's events: they come faster than they were made
 
 _log = logging.getLogger(__name__)
 
 
 class Outputs:
-    """A context manager. Leaving it waits up to `flush_seconds` for the events still under way."""
+    """A context manager, safe to call from several threads.
 
-    def __init__(self, actions: Mapping[str, Sequence[Action]], broker: Broker | None = None) -> None:
+    Leaving it lets go of every key, and waits up to `flush_seconds` for the events still under way.
+    `controls` are those that a spotter must follow for the rules.
+    """
+
+    def __init__(self, rules: Sequence[Rule], broker: Broker | None = None, controls: Sequence[str] = ()):
         self.flush_seconds = 5.0
-        self._actions = actions
+        self.controls = controls
+        self._rules = rules
         self._broker = broker
         self._lanes: dict[object, _Lane] = {}
+        self._cameras: set[str | None] = set()
+        self._lock = threading.RLock()
 
     def __enter__(self) -> Self:
         if self._broker:
@@ -34,21 +43,51 @@ class Outputs:
         return self
 
     def send(self, event: Event) -> None:
-        """Start the actions of the event's gesture and return at once. Failures are logged."""
-        for action in self._actions.get(event.label, ()):
-            if action.destination not in self._lanes:
-                self._lanes[action.destination] = _Lane()
-            self._lanes[action.destination].add(action, event)
+        """Start the actions that the event calls for and return at once. Failures are logged."""
+        if self._broker and event.kind == "state":
+            self._broker.set_awake(event.camera, event.label == "wake")
+        if not self.is_enabled(event.camera):
+            return self.release(event.camera)
+        with self._lock:
+            self._cameras.add(event.camera)
+            if self._broker and event.kind == "gesture" and (plain := without_phases(event)):
+                self._start([(self._broker, plain)], MAX_AGE)
+            for rule in self._rules:
+                self._start(rule.jobs(event), rule.max_age)
+
+    def release(self, camera: str | None = None) -> None:
+        """Let go of whatever the camera's hands keep down."""
+        with self._lock:
+            for rule in self._rules:
+                self._start(rule.abandon(camera), rule.max_age)
+
+    def set_available(self, available: bool, camera: str | None = None) -> None:
+        """Tell MQTT whether the camera gives frames. Until told otherwise, it does."""
+        if self._broker:
+            self._broker.set_available(camera, available)
+
+    def is_enabled(self, camera: str | None = None) -> bool:
+        """The camera's MQTT switch."""
+        return self._broker is None or self._broker.is_enabled(camera)
 
     def __exit__(self, *_: object) -> None:
         deadline = time.monotonic() + self.flush_seconds
-        while self._lanes:
-            self._lanes.popitem()[1].finish(deadline)
+        with self._lock:
+            for camera in self._cameras:
+                self.release(camera)
+            lanes, self._lanes = self._lanes, {}
+        for lane in lanes.values():
+            lane.finish(deadline)
         if self._broker:
-            # Paho cannot be interrupted while it connects to a host that does not answer.
-            leaving = threading.Thread(target=self._broker.disconnect, daemon=True)
-            leaving.start()
-            leaving.join(_GOODBYE)
+            self._broker.disconnect()
+
+    def _start(self, jobs: Iterable[Job], max_age: float) -> None:
+        for action, event in jobs:
+            if action.destination not in self._lanes:
+                self._lanes[action.destination] = _Lane()
+            left = _STALE_AFTER if event.time is None else event.time + max_age - time.time()
+            deadline = math.inf if isinstance(action, Release) else time.monotonic() + left
+            self._lanes[action.destination].add(action, event, deadline)
 
 
 class _Lane:
@@ -61,10 +100,10 @@ class _Lane:
         self._thread = threading.Thread(target=self._work, name="handcue output", daemon=True)
         self._thread.start()
 
-    def add(self, action: Action, event: Event) -> None:
+    def add(self, action: Action, event: Event, deadline: float) -> None:
         self._name = action.name
-        if self._waiting.qsize() < _MOST_WAITING:
-            self._waiting.put((action, event, time.monotonic()))
+        if self._waiting.qsize() < _MOST_WAITING or deadline == math.inf:
+            self._waiting.put((action, event, deadline))
         else:
             _report(action, event, f"dropped, {_MOST_WAITING} events are waiting")
 
@@ -75,14 +114,16 @@ class _Lane:
             # The end marker is counted in place of the event that is running.
             self._abandoned = True
             _log.warning("%s: left %d event(s) unfinished at exit", self._name, unfinished)
+            self._thread.join(0.1)  # for the releases
 
     def _work(self) -> None:
-        while (job := self._waiting.get()) and not self._abandoned:
-            action, event, queued = job
+        while job := self._waiting.get():
+            action, event, deadline = job
+            if self._abandoned and deadline < math.inf:
+                continue
             try:
-                if time.monotonic() - queued > _STALE_AFTER:
-                    raise HandcueError(f"dropped after waiting {_STALE_AFTER:g} s")
-                action.run(event)
+                seconds_left(deadline)
+                action.run(event, deadline)
             except Exception as error:  # whatever went wrong, the next event gets its turn
                 _report(action, event, str(error) or type(error).__name__)
 

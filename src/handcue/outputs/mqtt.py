@@ -1,135 +1,95 @@
-"""Publishing to an MQTT broker, where Home Assistant discovers the gestures as an event entity."""
+"""What is published to an MQTT broker: each camera's events and states, and the rules' own messages."""
 
 import json
 import logging
 import re
-import threading
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 from urllib.parse import quote
 
-from handcue import __version__
-from handcue.errors import HandcueError, import_extra
+from handcue.errors import HandcueError
 from handcue.outputs.address import read_address
-from handcue.outputs.settings import Settings
+from handcue.outputs.connection import Connection
+from handcue.outputs.discovery import entities
+from handcue.outputs.settings import MqttSettings, RuleSettings
 from handcue.outputs.template import Payload, checked, fill
 from handcue.spotting.event import Event
 
-BROKER_SETTINGS = ("url", "topic", "discovery", "discovery_prefix")
-_PATIENCE = 3.0  # seconds that a message waits for the connection, and then for the broker's receipt
 _NOT_IN_TOPICS = r"+#\x00-\x1f\x7f-\x9f"
+_SWITCH = {b"ON": True, b"TRUE": True, b"1": True, b"OFF": False, b"FALSE": False, b"0": False}
 
 _log = logging.getLogger(__name__)
 
 
 class Broker:
-    """The connection, which keeps itself up. As an action, it publishes an event to `<topic>/event`."""
+    """As an action, it publishes an event to `<topic>/event`, or `<topic>/<camera>/event`."""
 
-    def __init__(self, settings: Settings, gestures: Sequence[str]) -> None:
-        self._address = address = read_address(settings, "url", {"mqtt": 1883, "mqtts": 8883})
-        base = _topic(settings, "topic", "handcue").rstrip("/")
-        self._events, self._status = f"{base}/event", f"{base}/status"
-        self._retained = {self._status: "online"}
-        if settings.get("discovery", bool, default=True):
-            identity = re.sub(r"[^a-zA-Z0-9_-]", lambda match: f"_{ord(match[0]):x}", base)
-            prefix = _topic(settings, "discovery_prefix", "homeassistant")
-            self._retained[f"{prefix}/event/{identity}/config"] = json.dumps(
-                {
-                    "name": "Gesture",
-                    "unique_id": f"{identity}_gesture",
-                    "state_topic": self._events,
-                    "availability_topic": self._status,
-                    "event_types": list(gestures),
-                    "device": {"identifiers": [identity], "name": base, "sw_version": __version__},
-                }
-            )
-        self.name = f"broker {address}"
+    def __init__(self, settings: MqttSettings, gestures: Mapping[str | None, Sequence[str]]) -> None:
+        address = read_address("url", settings.url, {"mqtt": 1883, "mqtts": 8883})
+        base = _topic("topic", settings.topic).rstrip("/")
+        prefix = _topic("discovery_prefix", settings.discovery_prefix)
+        self._qos = settings.qos
+        self._bases = {camera: f"{base}/{camera}" if camera else base for camera in gestures}
+        self._switches = {f"{own}/enabled/set": camera for camera, own in self._bases.items()}
+        self._enabled: dict[str | None, bool] = {}  # for the cameras whose switch has been set
+        self._connection = Connection(address, f"{base}/status", list(self._switches), self._hear)
+        self.name = self._connection.name
         self.destination: object = self
-        self._connected = threading.Event()
-        self._complaint: str | None = None
-
-        paho = import_extra("paho.mqtt.client", "mqtt")
-        self._client = client = paho.Client(paho.CallbackAPIVersion.VERSION2)
-        if address.user is not None:
-            client.username_pw_set(address.user, address.password)
-        if address.scheme == "mqtts":
-            client.tls_set()
-        client.will_set(self._status, "offline", qos=1, retain=True)
-        client.reconnect_delay_set(1, 8)
-        client.on_connect = self._on_connect
-        client.on_connect_fail = lambda *_: self._complain("cannot connect")
-        client.on_disconnect = self._on_disconnect
+        for camera, own in self._bases.items():
+            statuses = list(dict.fromkeys([f"{base}/status", f"{own}/status"]))
+            found = entities(prefix, own, statuses, gestures[camera]) if settings.discovery else {}
+            for topic, payload in (found | {f"{own}/enabled": "ON"} | dict.fromkeys(statuses, "online")).items():
+                self._connection.retain(topic, payload)
 
     def connect(self) -> None:
-        self._client.connect_async(self._address.host, self._address.port)
-        self._client.loop_start()
+        self._connection.open()
 
     def disconnect(self) -> None:
-        self._client.on_disconnect = None
-        if self._connected.is_set():
-            try:
-                self.publish(self._status, b"offline", retain=True)
-            except HandcueError as error:
-                _log.warning("%s: %s", self.name, error)
-        self._client.disconnect()
-        self._client.loop_stop()
+        self._connection.close()
 
-    def run(self, event: Event) -> None:
-        self.publish(self._events, json.dumps({"event_type": event.label, **event.to_json()}).encode())
+    def run(self, event: Event, deadline: float) -> None:
+        payload = json.dumps({"event_type": event.label, **event.to_json()}).encode()
+        self.publish(f"{self._bases[event.camera]}/event", payload, deadline)
 
-    def publish(self, topic: str, payload: bytes, retain: bool = False) -> None:
-        # Paho would keep the message for as long as the broker is down, and switch a light hours late.
-        if not self._connected.wait(_PATIENCE):
-            raise HandcueError("not connected")
-        message = self._client.publish(topic, payload, qos=1, retain=retain)
-        if not message.rc:
-            message.wait_for_publish(_PATIENCE)
-        if message.rc or not message.is_published():
-            raise HandcueError("the broker did not confirm the message")
+    def publish(self, topic: str, payload: bytes, deadline: float) -> None:
+        self._connection.publish(topic, payload, self._qos, deadline)
 
-    def _on_connect(self, client: Any, _data: Any, _flags: Any, reason: Any, _properties: Any) -> None:
-        if reason.is_failure:
-            self._complain(f"refused the connection: {reason}")
-            return
-        if self._complaint:
-            _log.warning("%s: connected", self.name)
-        self._complaint = None
-        for topic, payload in self._retained.items():  # a restarted broker may have forgotten them
-            client.publish(topic, payload, qos=1, retain=True)
-        self._connected.set()
+    def set_available(self, camera: str | None, available: bool) -> None:
+        self._connection.retain(f"{self._bases[camera]}/status", "online" if available else "offline")
 
-    def _on_disconnect(self, *_: Any) -> None:
-        self._connected.clear()
-        if not self._complaint:
-            self._complain("the connection was closed")
+    def set_awake(self, camera: str | None, awake: bool) -> None:
+        self._connection.retain(f"{self._bases[camera]}/awake", "ON" if awake else "OFF")
 
-    def _complain(self, cause: str) -> None:
-        """Log a cause once, not at every retry."""
-        if cause != self._complaint:
-            _log.warning("%s: %s; retrying", self.name, cause)
-        self._complaint = cause
+    def is_enabled(self, camera: str | None) -> bool:
+        return self._enabled.get(camera, True)
+
+    def _hear(self, topic: str, payload: bytes, retained: bool) -> None:
+        camera, enabled = self._switches[topic], _SWITCH.get(payload.strip().upper())
+        if enabled is None:
+            _log.warning("%s: %s takes ON or OFF", self.name, topic)
+        elif not (retained and camera in self._enabled):  # on reconnecting, what was retained is old news
+            self._enabled[camera] = enabled
+            self._connection.retain(f"{self._bases[camera]}/enabled", "ON" if enabled else "OFF")
 
 
 class Message:
     """A rule's own message, such as a command to a lamp."""
 
-    def __init__(self, settings: Settings, broker: Broker | None) -> None:
+    def __init__(self, rule: RuleSettings, broker: Broker | None) -> None:
         if broker is None:
-            raise settings.error("publish needs an [mqtt] table with the broker's url")
+            raise HandcueError("publish needs an [mqtt] table with the broker's url")
         self._broker = broker
-        self._topic = checked(settings, _topic(settings, "publish"))
-        self._payload = Payload(settings)
+        self._topic = checked(_topic("publish", rule.publish or ""))
+        self._payload = Payload(rule.payload)
         self.name = f"publish {self._topic} on {broker.name}"
         self.destination = broker.destination
 
-    def run(self, event: Event) -> None:
-        self._broker.publish(fill(self._topic, event, _one_level), self._payload.render(event))
+    def run(self, event: Event, deadline: float) -> None:
+        self._broker.publish(fill(self._topic, event, _one_level), self._payload.render(event), deadline)
 
 
-def _topic(settings: Settings, name: str, default: str | None = None) -> str:
-    topic = settings.get(name, str, default=default)
+def _topic(name: str, topic: str) -> str:
     if not topic or re.search(f"[{_NOT_IN_TOPICS}]", topic):
-        raise settings.error(f"{name} must be an MQTT topic, without the wildcards + and #")
+        raise HandcueError(f"{name} must be an MQTT topic, without the wildcards + and #")
     return topic
 
 

@@ -1,4 +1,4 @@
-"""A keyboard on an X display, with the key names and methods of pynput's, which serves other systems.
+"""A keyboard and mouse on an X display, with the key names and methods of pynput's, which serves other systems.
 
 On Linux pynput requires evdev, which cannot be installed without a C compiler.
 """
@@ -34,17 +34,39 @@ _NAMES = {
 }
 XK.load_keysym_group("xf86")
 KEYS = {ours: XK.string_to_keysym(theirs) for ours, theirs in _NAMES.items()}
+BUTTONS = {"left": 1, "middle": 2, "right": 3}
 _UNICODE = 0x01000000  # added to a code point beyond Latin-1, it gives the keysym
 
 
-class Keyboard:
-    """A key is a character, or a keysym from `KEYS`."""
-
+class _Device:
     def __init__(self) -> None:
         try:
             self._display = Display()
         except (DisplayError, OSError) as error:
-            raise HandcueError("key presses need a desktop; on Linux, an X display in DISPLAY") from error
+            raise HandcueError("keys and the mouse need a desktop; on Linux, an X display in DISPLAY") from error
+
+    def _send(self, kind: int, code: int = 0, **place: int) -> None:
+        xtest.fake_input(self._display, kind, code, **place)
+        self._display.sync()
+
+
+class Mouse(_Device):
+    """A button is a number from `BUTTONS`."""
+
+    def move_to(self, x: float, y: float) -> None:
+        """In fractions of the screen."""
+        screen = self._display.screen().root.get_geometry()
+        self._send(X.MotionNotify, x=round(x * (screen.width - 1)), y=round(y * (screen.height - 1)))
+
+    def press(self, button: int) -> None:
+        self._send(X.ButtonPress, button)
+
+    def release(self, button: int) -> None:
+        self._send(X.ButtonRelease, button)
+
+
+class Keyboard(_Device):
+    """A key is a character, or a keysym from `KEYS`."""
 
     @contextmanager
     def pressed(self, *keys: str | int) -> Iterator[None]:
@@ -57,10 +79,6 @@ class Keyboard:
     def tap(self, key: str | int) -> None:
         with self.pressed(key):
             pass
-
-    def _send(self, kind: int, code: int) -> None:
-        xtest.fake_input(self._display, kind, code)
-        self._display.sync()
 
     def _codes(self, key: str | int) -> list[int]:
         """The physical keys to hold down, in the layout as it is now."""

@@ -9,8 +9,9 @@ from typing import ClassVar
 import numpy as np
 
 from handcue.arrays import Array
+from handcue.detection.ticks import FORM, shapes_of
 from handcue.hands.geometry import PALM, hand_size
-from handcue.hands.shape import form_of, openness, raised_fingers
+from handcue.hands.shape import openness, raised_fingers
 from handcue.spotting.smoothing import OneEuro
 
 # Gaps between the tips of thumb and index, in hand sizes.
@@ -34,13 +35,15 @@ class Posture:
     index: float  # its reach
     others: float  # the mean reach of the three beyond it
     thumb: float  # 0 tucked in to 1 held out
+    facing: float  # 1 with the palm to the camera, -1 with its back
 
     @classmethod
     def of(cls, time: float, points: Array) -> "Posture":
-        form, flat = form_of(points[None]), points[:, 0] + 1j * points[:, 1]
+        shape, flat = shapes_of(points[None]), points[:, 0] + 1j * points[:, 1]
+        form, facing = shape[:, :FORM], float(shape[0, -1])
         index, others, gap = openness(form)[0].tolist()
         palm, thumb = complex(flat[PALM].mean()), float(raised_fingers(form)[0, 0])
-        return cls(time, flat, palm, float(hand_size(points)), gap, index, others, thumb)
+        return cls(time, flat, palm, float(hand_size(points)), gap, index, others, thumb, facing)
 
     @property
     def is_upright(self) -> bool:
@@ -85,7 +88,7 @@ class Pinch(Grip):
     """Hand sizes right and up, and degrees clockwise, since the fingers closed."""
 
     controls = ("drag_x", "drag_y", "dial")
-    dwell = 0.3
+    dwell = 0.35
 
     def __init__(self, first: Posture) -> None:
         super().__init__(first)
@@ -112,7 +115,7 @@ class Gap(Grip):
     """Hand sizes between the tips of thumb and index. It begins closed, or wide open as an L."""
 
     controls = ("gap",)
-    dwell = 0.3
+    dwell = 0.35
 
     def __init__(self, first: Posture) -> None:
         super().__init__(first)
@@ -137,7 +140,7 @@ class Pointer(Grip):
     """The value is 1 while the thumb touches the index finger, and else 0."""
 
     controls = ("pointer",)
-    dwell = 0.5
+    dwell = 0.6
 
     def __init__(self, first: Posture) -> None:
         super().__init__(first)
