@@ -103,7 +103,9 @@ def jitter() -> Iterator[Row]:
     photos = sorted((DATA / "poses/point").iterdir())
     for photo in photos:
         picture = next(read_frames(photo)).rgb(640)
-        noisy = ((picture + random.normal(0, 4, picture.shape)).clip(0, 255).astype(np.uint8) for _ in range(90))
+        noisy = (
+            (picture + random.normal(0, 4, picture.shape)).clip(0, 255).astype(np.uint8) for _ in range(90)
+        )
         events = spot(Spotter(live=False, controls=["pointer"]), timed(noisy))
         if places := [(each.x, each.y) for each in events if each.phase == "move"]:
             spreads.append(100 * np.hypot(*np.std(places, axis=0)))

@@ -16,6 +16,7 @@ COMMANDS: tuple[str, ...] = (
     "train",
     "predict",
     "watch",
+    "serve",
     "evaluate",
     "keyframes",
     "track",

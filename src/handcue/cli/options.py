@@ -21,6 +21,9 @@ ModelNames = Annotated[
 Rotate = Annotated[
     int, typer.Option(metavar="90|180|270", show_default=False, help="Turn the picture clockwise first.")
 ]
+Phases = Annotated[
+    bool, typer.Option("--phases", help="Report each gesture's start, hold and end, with its true interval.")
+]
 Method = Annotated[
     str | None, typer.Option(help="auto (the default), keyframe-fusion or superpixel-trajectory.")
 ]

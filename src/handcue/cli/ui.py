@@ -27,25 +27,28 @@ def ui(
             envvar="HANDCUE_TOKEN", help="The secret that opens the page. [default: random, off loopback]"
         ),
     ] = None,
+    outputs: Annotated[
+        Path | None, typer.Option(metavar="FILE.toml", help="Run these rules on what the page's camera sees.")
+    ] = None,
 ) -> None:
     """Record, teach and try gestures in a local web page."""
     import sys
     import threading
     import webbrowser
-    from contextlib import suppress
 
+    from handcue.cli.running import ending_on_signals
     from handcue.errors import import_extra
 
     for module in ("fastapi", "uvicorn", "websockets"):
         import_extra(module, "ui")
     from handcue.ui.server import Server
 
-    server = Server(folder, host, port, token, certificate, key)
+    server = Server(folder, host, port, token, certificate, key, outputs)
     print(f"Open {server.url}", flush=True)
     print(f"Takes are kept in {folder}. Ctrl-C stops the server.", file=sys.stderr)
     if browser and _at_a_desktop():
         threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
-    with suppress(KeyboardInterrupt):
+    with ending_on_signals():
         server.run()
 
 

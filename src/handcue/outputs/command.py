@@ -64,9 +64,7 @@ def _split(text: str | list[str]) -> list[str]:
     if not words:
         raise HandcueError("command is empty")
     if _SHELL_SYNTAX & set(words):
-        raise HandcueError(
-            'command is not run by a shell; for pipes and the like write ["sh", "-c", "..."]'
-        )
+        raise HandcueError('command is not run by a shell; for pipes and the like write ["sh", "-c", "..."]')
     return words
 
 

@@ -43,7 +43,9 @@ class _Device:
         try:
             self._display = Display()
         except (DisplayError, OSError) as error:
-            raise HandcueError("keys and the mouse need a desktop; on Linux, an X display in DISPLAY") from error
+            raise HandcueError(
+                "keys and the mouse need a desktop; on Linux, an X display in DISPLAY"
+            ) from error
 
     def _send(self, kind: int, code: int = 0, **place: int) -> None:
         xtest.fake_input(self._display, kind, code, **place)

@@ -15,10 +15,12 @@ from handcue.spotting.viewpoint import Viewpoint
 
 _STILL = 0.2  # hand sizes by which a hand may stray while it takes hold
 # Talkers pinch and point too, but seldom with the palm to the camera. Any other way takes longer.
-_FACING, _ASIDE = 0.7, 1.5  # a cosine; seconds
+_FACING, _ASIDE = 0.7, 2.5  # a cosine; seconds
 _LETTING_GO = 0.15  # seconds for which a grip may be lost or misread
 _WITHDRAWAL = 0.4  # seconds after letting go, in which the hand's movement is no gesture
-_WATCHING = 0.15  # seconds between readings of a raised hand: closing a pinch changes too few pixels to notice
+_WATCHING = (
+    0.15  # seconds between readings of a raised hand: closing a pinch changes too few pixels to notice
+)
 _SCREEN = 0.7  # the middle share of the zone that spans the screen, since a hand at the edge is cut off
 _FLIPPED = ("drag_x", "dial")
 
@@ -33,7 +35,9 @@ class _Engaged:
 @dataclass
 class _Hand:
     posture: Posture
-    forming: dict[type[Grip], Posture] = field(default_factory=dict)  # since when it has been still in a shape
+    forming: dict[type[Grip], Posture] = field(
+        default_factory=dict
+    )  # since when it has been still in a shape
     engaged: dict[type[Grip], _Engaged] = field(default_factory=dict)
     free_from: float = -math.inf
 
@@ -51,7 +55,7 @@ class Controls:
     def attention(self) -> dict[int, float]:
         """The most seconds between two readings of each hand."""
         return {
-            identity: 0 if hand.engaged else _WATCHING
+            identity: min((each.grip.interval for each in hand.engaged.values()), default=_WATCHING)
             for identity, hand in self._hands.items()
             if hand.engaged or hand.posture.is_upright
         }

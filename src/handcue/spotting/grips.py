@@ -15,11 +15,14 @@ from handcue.hands.shape import openness, raised_fingers
 from handcue.spotting.smoothing import OneEuro
 
 # Gaps between the tips of thumb and index, in hand sizes.
-_CLOSED, _OPENED = 0.3, 0.45
+_NOISE, _CLOSED, _OPENED = 0.06, 0.3, 0.45
 # How far fingertips are from the wrist, in palm lengths: about 0.8 in a fist and 1.9 when straight.
 _FIST, _CURLED, _SPREAD, _STRAIGHT = 1.1, 1.2, 1.6, 1.8
 _UPRIGHT = 0.6  # the cosine of the most that a hand may lean
 _FINGER = 0.85  # a straight index finger's length, as a share of its knuckle's distance from the wrist
+_FLOWING = (
+    0.05  # seconds; optical flow carries a hand of unchanging shape over one frame, at a tenth the cost
+)
 _RESTING = 1.5  # seconds after which a gap that no longer changes is let go
 
 
@@ -68,6 +71,7 @@ class Grip(ABC):
 
     def __init__(self, first: Posture) -> None:
         self.first = first
+        self.interval = _FLOWING  # the most seconds between two readings by the networks
 
     @staticmethod
     @abstractmethod
@@ -120,7 +124,7 @@ class Gap(Grip):
     def __init__(self, first: Posture) -> None:
         super().__init__(first)
         self._filter = OneEuro(2.0, 6.0)
-        self._changed = first
+        self._changed = self._stirred = first
 
     @staticmethod
     def begins(hand: Posture) -> bool:
@@ -133,6 +137,10 @@ class Gap(Grip):
         return same_fingers and hand.time - self._changed.time < _RESTING
 
     def values(self, hand: Posture) -> tuple[float, ...]:
+        if abs(hand.gap - self._stirred.gap) > _NOISE:
+            self._stirred = hand
+        # Flow does not see fingers move, so while they do, every frame is read.
+        self.interval = 0 if hand.time - self._stirred.time < 0.3 else _FLOWING
         return (self._filter(hand.time, hand.gap).real,)
 
 
@@ -140,7 +148,7 @@ class Pointer(Grip):
     """The value is 1 while the thumb touches the index finger, and else 0."""
 
     controls = ("pointer",)
-    dwell = 0.6
+    dwell = 0.7
 
     def __init__(self, first: Posture) -> None:
         super().__init__(first)

@@ -23,4 +23,6 @@ class HandState:
     def of(cls, track: HandTrack, view: Viewpoint) -> "HandState":
         points = track.points[-1]
         size, gap = float(hand_size(points)) * view.longest, float(openness(form_of(points[None]))[0, 2])
-        return cls(track.identity, track.side, *view.fractions(palm_centre(points)), view.pixels(points), size, gap)
+        return cls(
+            track.identity, track.side, *view.fractions(palm_centre(points)), view.pixels(points), size, gap
+        )

@@ -7,6 +7,7 @@ from time import time as wall_clock
 from typing import Any
 
 from handcue.arrays import Array
+from handcue.datasets import gesture_name
 from handcue.detection.decoder import Decoder, Detection
 from handcue.detection.scanner import SCENE, STEP, Scanner
 from handcue.detection.thresholds import leeway
@@ -22,9 +23,8 @@ from handcue.spotting.clock import TimeCheck
 from handcue.spotting.controls import Controls
 from handcue.spotting.event import Event, Phase, without_phases
 from handcue.spotting.hand_state import HandState
-from handcue.spotting.wake import WakeGate
-from handcue.datasets import gesture_name
 from handcue.spotting.viewpoint import Viewpoint
+from handcue.spotting.wake import WakeGate
 from handcue.threads import one_thread
 from handcue.tracking.observer import Observer
 from handcue.video import Frame, Zone, as_frame
@@ -83,9 +83,9 @@ class Spotter:
             model = replace(model, built_in=(*model.built_in, built_in("poses")))
         self._detectors, self._leeway = model.detectors(mirror, live), leeway(sensitivity)
         self._memory = max(detector.longest for detector, _ in self._detectors) / RATE + 1
-        self._view = Viewpoint(rotate, Zone(*zone or ()))
+        self.view = Viewpoint(rotate, Zone(*zone or ()))
         names = [controls] if isinstance(controls, str) else list(controls)
-        self._controls = Controls(names, self._view, live if mirror is None else mirror)
+        self._controls = Controls(names, self.view, live if mirror is None else mirror)
         self._phases, self._live = phases, live
         self._checked = TimeCheck()
         self._pushed_at = 0.0  # by the wall clock
@@ -103,7 +103,7 @@ class Spotter:
         picture = frame if isinstance(frame, Frame) else as_frame(frame, self._frames, self._time)
         picture.time = self._time
         self._observer.attend(self._attention())
-        self._observer.push(self._view.frame(picture))
+        self._observer.push(self.view.frame(picture))
         return events + self._step()
 
     @one_thread()
@@ -113,7 +113,7 @@ class Spotter:
         x and z are in picture widths and y in picture heights, as MediaPipe gives them. `size` is the
         picture's width and height.
         """
-        hands = self._view.hands(points, size)
+        hands = self.view.hands(points, size)
         events = self._advance(time)
         self._observer.push_hands(self._time, hands)
         return events + self._step()
@@ -132,7 +132,7 @@ class Spotter:
         """Each hand in view, the busiest first."""
         tracks = self._in_view()
         tracks = sorted(tracks, key=prominence, reverse=True) if len(tracks) > 1 else tracks
-        return [HandState.of(track, self._view) for track in tracks]
+        return [HandState.of(track, self.view) for track in tracks]
 
     @property
     def hands(self) -> list[Array]:
@@ -153,7 +153,9 @@ class Spotter:
             now, candidates = round(self._time * RATE), self._scanner.scan(self._recent(), final=True)
             under_way = {each.candidate for each in self._decoder.held(now)}
             found = self._decoder.step(now, candidates) + self._decoder.flush(now)
-            events = [self._event(each, each.phase) for each in found if decide or each.candidate in under_way]
+            events = [
+                self._event(each, each.phase) for each in found if decide or each.candidate in under_way
+            ]
             events = self._reported(events + self._controls.flush(self._time), final=True)
         self._start()
         return events
@@ -217,7 +219,7 @@ class Spotter:
         if candidate.hands == (SCENE,):
             return Event(str(detection.label), *times, detection.confidence, phase=phase)
         ticks = candidate.ticks.mirrored() if candidate.mirrored else candidate.ticks
-        x, y = self._view.fractions(ticks.place[candidate.rows][-1])
+        x, y = self.view.fractions(ticks.place[candidate.rows][-1])
         side = "right" if rightness(ticks.points).mean() > 0 else "left"
         hand = detection.candidate.hands[0]
         return Event(str(detection.label), *times, detection.confidence, hand, side, x, y, phase)

@@ -47,25 +47,39 @@ def write_track_video(
 
 def draw_track(canvas: Array, track: Track, frame: int) -> None:
     """Draw one frame's boxes, landmarks, trail and state on an RGB picture, in place."""
-    scale = max(1.0, max(canvas.shape[:2]) / 480)
-    width = round(scale)
+    width = round(_scale(canvas))
     start = int(np.searchsorted(track.times, track.times[frame] - TRAIL_SECONDS))
     recent = track.boxes[start : frame + 1, 0]
     trail = recent[:, :2] + recent[:, 2:] / 2
     strokes = np.stack([trail[:-1], trail[1:]], 1)
     _draw_lines(canvas, strokes, YELLOW, width)
     if track.landmarks is not None:
-        bones = [hand[list(chain)] for hand in track.landmarks[frame] for chain in (*FINGERS, KNUCKLES)]
-        _draw_lines(canvas, bones, WHITE, width)
+        draw_hands(canvas, track.landmarks[frame])
     state = track.states[frame]
     for rank, box in enumerate(track.boxes_at(frame)):
         colour = BLUE if rank else ORANGE if state in TROUBLED else GREEN
         cv2.rectangle(canvas, box.round().astype(int).tolist(), colour, 2 * width)
-    text = f"{frame} {state} {track.confidence[frame]:.2f}"
-    origin, font = (round(5 * scale), round(16 * scale)), cv2.FONT_HERSHEY_SIMPLEX
-    (length, _), _ = cv2.getTextSize(text, font, 0.45 * scale, width)
-    canvas[: round(22 * scale), : length + 2 * origin[0]] //= 3
-    cv2.putText(canvas, text, origin, font, 0.45 * scale, WHITE, width, cv2.LINE_AA)
+    draw_caption(canvas, f"{frame} {state} {track.confidence[frame]:.2f}")
+
+
+def draw_hands(canvas: Array, hands: Sequence[Array] | Array, colour: Sequence[int] = WHITE) -> None:
+    """Each hand is (21, 2) in pixels."""
+    bones = [hand[list(chain)] for hand in hands for chain in (*FINGERS, KNUCKLES)]
+    _draw_lines(canvas, bones, colour, round(_scale(canvas)))
+
+
+def draw_caption(canvas: Array, text: str, line: int = 0, colour: Sequence[int] = WHITE) -> None:
+    """A line of text at the top left. OpenCV's font has only ASCII, so other letters are shown as escapes."""
+    scale, font = _scale(canvas), cv2.FONT_HERSHEY_SIMPLEX
+    text, top = text.encode("ascii", "backslashreplace").decode(), line * round(22 * scale)
+    origin = round(5 * scale), top + round(16 * scale)
+    (length, _), _ = cv2.getTextSize(text, font, 0.45 * scale, round(scale))
+    canvas[top : top + round(22 * scale), : length + 2 * origin[0]] //= 3
+    cv2.putText(canvas, text, origin, font, 0.45 * scale, colour, round(scale), cv2.LINE_AA)
+
+
+def _scale(canvas: Array) -> float:
+    return max(1.0, max(canvas.shape[:2]) / 480)
 
 
 def draw_view(canvas: Array, view: "View", superpixels: bool, confidence_map: bool) -> None:

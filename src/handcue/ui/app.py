@@ -22,6 +22,7 @@ from handcue.ui.library import NotFoundError, Take
 from handcue.ui.receiving import TooLargeError, receive_file, unpack_frames
 from handcue.ui.recordings import ChoppyError, check_recording
 from handcue.ui.roster import GESTURE_ID
+from handcue.ui.rules import PageRules
 from handcue.ui.sockets import send_states, watch_camera
 from handcue.ui.state import MODEL_FILE, UPLOAD_MEGABYTES, state_as_json
 from handcue.ui.workspace import Workspace
@@ -30,7 +31,9 @@ Json = dict[str, Any]
 GestureId = Annotated[str | None, Query(pattern=GESTURE_ID)]
 
 
-def create_app(folder: str | os.PathLike[str], token: str | None = None) -> FastAPI:
+def create_app(
+    folder: str | os.PathLike[str], token: str | None = None, rules: PageRules | None = None
+) -> FastAPI:
     """The page for one DATA folder. With a `token`, every request must carry it."""
     workspace = Workspace(Path(folder))
 
@@ -40,6 +43,7 @@ def create_app(folder: str | os.PathLike[str], token: str | None = None) -> Fast
             yield
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)  # its generated docs would load from the network
+    app.state.rules = rules or PageRules()
     app.add_middleware(Guard, token=token)
     for kind in (HandcueError, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _explain)

@@ -6,7 +6,8 @@ import secrets
 import struct
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from PIL import Image
 
 import handcue
 from handcue.errors import HandcueError
+from handcue.spotting.event import without_phases
 from handcue.ui.library import NotFoundError
 from handcue.video import ArrayFrame, Frame
 
@@ -73,10 +75,18 @@ class Footage:
 
 
 class Watcher:
-    """One camera. While `silent`, it reports hands and no events."""
+    """One camera. While `silent`, it reports hands and no events. `send` gets them with their phases."""
 
-    def __init__(self, spotter: "handcue.Spotter", footage: Footage, silent: bool = False) -> None:
+    def __init__(
+        self,
+        spotter: "handcue.Spotter",
+        footage: Footage,
+        silent: bool = False,
+        send: Callable[["handcue.Event"], None] = lambda event: None,
+    ) -> None:
         self._spotter = spotter
+        self._send = send
+        self._open: dict[tuple[str, str, int | None], handcue.Event] = {}  # holds and controls under way
         self._silent = silent
         self._footage = footage
         self._recent: deque[Shot] = deque(maxlen=_RECENT_FRAMES)
@@ -96,14 +106,22 @@ class Watcher:
             self._recent.append(shot)
             self._count += 1
             found, self._waiting = self._waiting + self._spotter.push(frame, shot.time), []
-            events = [] if self._silent else [each for each in found if not _among(each, self._inherited)]
+            passed = [] if self._silent else self._pass_on(found)
+            events = [each for each in map(without_phases, passed) if each and each.kind == "gesture"]
             self._reported.extend(events)
             size = np.array([frame.width, frame.height], float)
             return {
                 "time": shot.time,
                 "hands": [(hand / size).round(4).tolist() for hand in self._spotter.hands],
                 "events": [event.to_json() | {"id": self._keep(event)} for event in events],
+                "held": [event.to_json() for event in self._open.values()],
+                "awake": self._spotter.awake,
             }
+
+    def let_go(self) -> None:
+        """No more frames come for now, so end what is held."""
+        with self._lock:
+            self._pass_on([] if self._silent else self._spotter.flush())
 
     def hand_over(self, spotter: "handcue.Spotter", silent: bool = False) -> None:
         """Go on with another spotter. Frames may be pushed meanwhile, from another thread.
@@ -117,8 +135,25 @@ class Watcher:
         found = _replay(spotter, past)
         with self._lock:
             found += _replay(spotter, [shot for shot in self._recent if past and shot.time > now])
+            self._pass_on([replace(event, phase="end") for event in self._open.values()])
             self._waiting = [event for event in found if event.fired > now - _UNDECIDED]
             self._spotter, self._silent, self._inherited = spotter, silent, list(self._reported)
+
+    def _pass_on(self, events: Sequence["handcue.Event"]) -> list["handcue.Event"]:
+        """Send those that are new, and the rest of each one whose start was."""
+        passed = []
+        for event in events:
+            key = event.kind, event.label, event.hand
+            begins = event.phase in (None, "start")
+            if key in self._open or (
+                begins and not (event.kind == "gesture" and _among(event, self._inherited))
+            ):
+                self._open[key] = event
+                if event.phase in (None, "end"):
+                    del self._open[key]
+                self._send(event)
+                passed.append(event)
+        return passed
 
     def _keep(self, event: "handcue.Event") -> str:
         start, end = event.start - _MARGIN, event.end + _MARGIN

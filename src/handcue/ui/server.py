@@ -14,6 +14,7 @@ from handcue.errors import HandcueError
 from handcue.ui.access import is_loopback
 from handcue.ui.app import create_app
 from handcue.ui.live import LARGEST_MESSAGE
+from handcue.ui.rules import PageRules
 
 USUAL_PORT = 8377  # browsers remember the camera's permission by port
 
@@ -29,6 +30,7 @@ class Server:
         token: str | None = None,
         certificate: Path | None = None,
         key: Path | None = None,
+        outputs: Path | None = None,
     ) -> None:
         if not is_loopback(host):
             if certificate is None:
@@ -40,8 +42,9 @@ class Server:
         if token is not None and not re.fullmatch(r"[\w.~-]{16,}", token, re.ASCII):
             raise HandcueError("a token is 16 or more letters, digits, dots, dashes or underscores")
         _check_certificate(certificate, key)
+        self._rules = PageRules(outputs, folder)
         self._config = uvicorn.Config(
-            create_app(folder, token),
+            create_app(folder, token, self._rules),
             log_level="warning",
             proxy_headers=False,
             ssl_certfile=certificate,
@@ -61,7 +64,7 @@ class Server:
     def run(self) -> None:
         """Serve until interrupted."""
         # The matrices are small: more threads would only spin, on cores that the browser needs.
-        with threadpool_limits(1):
+        with threadpool_limits(1), self._rules.outputs:
             uvicorn.Server(self._config).run([self._socket])
 
 

@@ -10,8 +10,10 @@ from fastapi import WebSocket, WebSocketDisconnect
 
 import handcue
 from handcue.errors import HandcueError
+from handcue.service.watcher import STALL
 from handcue.ui.learner import Fit
 from handcue.ui.live import Shot, Watcher
+from handcue.ui.rules import PageRules, Remote
 from handcue.ui.state import state_as_json
 from handcue.ui.workspace import Workspace
 
@@ -42,18 +44,28 @@ async def watch_camera(
     """Answer the newest frame. One that arrives while another waits replaces it, so none is ever queued."""
     newest: asyncio.Queue[bytes] = asyncio.Queue(maxsize=1)
     watcher: asyncio.Future[Watcher] = asyncio.get_running_loop().create_future()
+    rules: PageRules = socket.app.state.rules
+    remote = Remote(rules)
 
     async def receive() -> None:
         while True:
             message = await _receive(socket)
+            if message in (b"pause", b"resume"):  # a take that is being recorded is no command
+                remote.pause(message == b"pause")
+                continue
             if newest.full():
                 newest.get_nowait()
             newest.put_nowait(message)
 
     async def answer() -> None:
-        push = (await watcher).push
+        watching, about = await watcher, rules.to_json()
         while True:
-            await socket.send_json(await asyncio.to_thread(push, Shot.parse(await newest.get())))
+            with anyio.move_on_after(STALL) as silence:
+                message = await newest.get()
+            if silence.cancelled_caught:
+                await asyncio.to_thread(watching.let_go)
+                message = await newest.get()
+            await socket.send_json(await asyncio.to_thread(watching.push, Shot.parse(message)) | about)
 
     async def follow_model() -> None:
         await asyncio.to_thread(workspace.warm.wait)
@@ -63,15 +75,20 @@ async def watch_camera(
                 changed.clear()
                 wanted = recognizer, silent = _choose(workspace.learner.fit, taught)
                 if wanted != in_use:
-                    spotter = await asyncio.to_thread(handcue.Spotter, recognizer, sensitivity=sensitivity)
+                    spotter = await asyncio.to_thread(rules.spotter, recognizer, sensitivity)
                     in_use = wanted
                     if watcher.done():
                         await asyncio.to_thread(watcher.result().hand_over, spotter, silent)
                     else:
-                        watcher.set_result(Watcher(spotter, workspace.footage, silent))
+                        watcher.set_result(Watcher(spotter, workspace.footage, silent, remote.send))
                 await changed.wait()
 
-    await _converse(socket, receive, answer, follow_model)
+    try:
+        await _converse(socket, receive, answer, follow_model)
+    finally:
+        if watcher.done() and not watcher.cancelled():
+            watcher.result().let_go()
+        remote.close()
 
 
 def _choose(fit: Fit, taught: bool | None) -> tuple["handcue.Recognizer | None", bool]:

@@ -151,9 +151,10 @@ def decode_stream(
     name: str,
     from_key_frame: bool = False,
     skip_damage: bool = False,
+    packets: Iterator[av.Packet] | None = None,
 ) -> Iterator[av.VideoFrame]:
     started = False
-    for packet in container.demux(stream):
+    for packet in packets or container.demux(stream):
         from_key_frame = from_key_frame and not packet.is_keyframe
         repeat = packet.size == 0 and packet.dts is not None  # the decoder would take it for the end
         if from_key_frame or repeat:

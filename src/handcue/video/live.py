@@ -1,10 +1,11 @@
 """Keeping up with a live source: a thread drains it, and the reader gets only its newest frame."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 
 from handcue.errors import ClipError
 from handcue.video.frame import Frame, fitted
@@ -12,8 +13,9 @@ from handcue.video.frame import Frame, fitted
 Arrival = tuple[Frame, float | None]  # a frame and the sender's timestamp, if it gives one
 Connection = Generator[Arrival, None, None]
 
-_FIRST_FRAME_TIMEOUT = 20.0  # seconds; key frames of some cameras are 10 s apart
+FIRST_FRAME_TIMEOUT = 20.0  # seconds; key frames of some cameras are 10 s apart
 _FIRST_RETRY, _LONGEST_RETRY = 0.1, 3.0
+_SILENCE = 5.0  # seconds without a frame, after which a source is not available
 _POLL = 0.2  # Windows does not interrupt a wait for Ctrl-C
 
 _log = logging.getLogger(__name__)
@@ -24,8 +26,8 @@ class LiveSource:
 
     live = True
 
-    def __init__(self, name: str, connect: Callable[[], Connection]) -> None:
-        """Wait for the first frame. Only a source that gave one is worth reconnecting to."""
+    def __init__(self, name: str, connect: Callable[[], Connection], wait: bool = False) -> None:
+        """Fail unless a first frame comes. With `wait`, return at once and keep trying instead."""
         self.name = name
         self._connect = connect
         self._changed = threading.Condition()
@@ -33,37 +35,50 @@ class LiveSource:
         self._newest: Frame | None = None
         self._failure: Exception | None = None
         self._clock = _Clock()
-        self._frames = self._numbered()
-        self._thread = threading.Thread(
-            target=self._run, args=(connect(),), name="handcue source", daemon=True
-        )
+        self._persists = wait
+        self._arrived = -math.inf  # when the last frame did, unless the source has failed since
+        self._count, self._origin, self._size = 0, 0.0, (0, 0)
+        first = None
+        with suppress(*[ClipError] * wait):  # the thread tries again, and logs the cause
+            first = connect()
+        self._thread = threading.Thread(target=self._run, args=(first,), name="handcue source", daemon=True)
         self._thread.start()
         try:
-            if not self._wait(_FIRST_FRAME_TIMEOUT):
-                raise ClipError(f"{name}: no frame in {_FIRST_FRAME_TIMEOUT:g} s")
+            if not wait and not self._wait(FIRST_FRAME_TIMEOUT):
+                raise ClipError(f"{name}: no frame in {FIRST_FRAME_TIMEOUT:g} s")
         except BaseException:
             self.close()
             raise
 
     def __iter__(self) -> Iterator[Frame]:
-        return self._frames
+        while frame := self.poll(math.inf):
+            yield frame
+
+    @property
+    def available(self) -> bool:
+        return time.monotonic() - self._arrived < _SILENCE
+
+    @property
+    def closed(self) -> bool:
+        return self._closed.is_set()
+
+    def poll(self, timeout: float) -> Frame | None:
+        """The newest frame, or None if none comes in `timeout` seconds."""
+        if not self._wait(timeout):
+            return None
+        with self._changed:
+            frame, self._newest = self._newest, None
+        assert frame is not None
+        if self._count == 0:
+            self._origin, self._size = frame.time, (frame.width, frame.height)
+        frame.index, frame.time = self._count, frame.time - self._origin
+        self._count += 1
+        return fitted(frame, self._size)
 
     def close(self) -> None:
         """End the iteration, from any thread. A read that hangs is left to its own timeout."""
         self._closed.set()
         self._thread.join(0.5)
-
-    def _numbered(self) -> Iterator[Frame]:
-        index, origin, size = 0, 0.0, (0, 0)
-        while self._wait(float("inf")):
-            with self._changed:
-                frame, self._newest = self._newest, None
-            assert frame is not None
-            if index == 0:
-                origin, size = frame.time, (frame.width, frame.height)
-            frame.index, frame.time = index, frame.time - origin
-            yield fitted(frame, size)
-            index += 1
 
     def _wait(self, timeout: float) -> bool:
         """Whether a frame is ready."""
@@ -77,7 +92,7 @@ class LiveSource:
                 self._changed.wait(_POLL)
         return False
 
-    def _run(self, connection: Connection) -> None:
+    def _run(self, connection: Connection | None) -> None:
         try:
             self._receive(connection)
         except Exception as error:
@@ -86,7 +101,7 @@ class LiveSource:
                 self._changed.notify_all()
 
     def _receive(self, first: Connection | None) -> None:
-        down, delay = False, _FIRST_RETRY
+        down, delay = "", _FIRST_RETRY
         while True:
             try:
                 with closing(first or self._connect()) as connection:
@@ -94,21 +109,24 @@ class LiveSource:
                         if self._closed.is_set():
                             return
                         if down:
-                            _log.warning("%s: reconnected", self.name)
-                            down, delay = False, _FIRST_RETRY
+                            _log.warning("%s: %sconnected", self.name, "re" * self._clock.started)
+                            down, delay = "", _FIRST_RETRY
                         frame.time = self._clock.time(stamp)
                         with self._changed:
-                            self._newest = frame
+                            self._newest, self._arrived = frame, time.monotonic()
                             self._changed.notify_all()
                 raise ClipError(f"{self.name}: gives no frames")
             except ClipError as error:
-                if not self._clock.started:
+                started, self._arrived = self._clock.started, -math.inf
+                if not (started or self._persists):
                     raise
-                if not down and not self._closed.is_set():
-                    _log.warning("%s; reconnecting", error)
+                # Until a first frame, a new cause is news: the camera may be up now and refuse the password.
+                if not (down and started) and down != str(error) and not self._closed.is_set():
+                    _log.warning("%s; %s", error, "reconnecting" if started else "waiting for it")
+                down = str(error)
             if self._closed.wait(delay):
                 return
-            first, down, delay = None, True, min(2 * delay, _LONGEST_RETRY)
+            first, delay = None, min(2 * delay, _LONGEST_RETRY)
             self._clock.forget_sender()
 
 

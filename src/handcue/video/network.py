@@ -1,9 +1,12 @@
 """A network video stream: RTSP, or MJPEG and others over HTTP or plain TCP."""
 
 import errno
+import time
 import warnings
+from collections.abc import Iterator
 
 import av
+from av.container import InputContainer
 
 from handcue.errors import ClipError
 from handcue.redaction import without_secrets
@@ -16,7 +19,7 @@ from handcue.video.container import (
     video_stream,
 )
 from handcue.video.decoded import DecodedFrame, Display
-from handcue.video.live import Connection
+from handcue.video.live import FIRST_FRAME_TIMEOUT, Connection
 from handcue.video.tls import CaFile, certificate_fault, tls_options
 
 _TIMEOUT = 5.0  # seconds of silence after which a stream counts as dropped
@@ -30,6 +33,23 @@ _RTSP_OPTIONS = {"rtsp_flags": "prefer_tcp"}  # a lost UDP packet smears the pic
 
 # PyAV 19 warns of the TLS options wherever a stream turns out not to need them.
 warnings.filterwarnings("ignore", "The demuxer did not use these options", module=__name__)
+
+
+class _Watchdog:
+    """Notices that the pictures have stopped. FFmpeg's timeout does not while sound keeps coming."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._deadline = name, time.monotonic() + FIRST_FRAME_TIMEOUT
+
+    def feed(self) -> None:
+        self._deadline = time.monotonic() + _TIMEOUT
+
+    def packets(self, container: InputContainer, stream: av.VideoStream) -> Iterator[av.Packet]:
+        for packet in container.demux():
+            if packet.stream.index == stream.index:
+                yield packet
+            if time.monotonic() > self._deadline:
+                raise ClipError(f"{self._name}: the stream goes on, but has no pictures")
 
 
 def connect_stream(url: str, ca_file: CaFile = None) -> Connection:
@@ -47,8 +67,10 @@ def connect_stream(url: str, ca_file: CaFile = None) -> Connection:
             kind = container.format.name
             if container.duration and container.size and "jpeg" not in kind:
                 raise ClipError(f"{name}: a finished file, not a live stream; download it first")
-            display = None
-            for picture in decode_stream(container, stream, name, skip_damage=True):
+            display, watchdog = None, _Watchdog(name)
+            packets = watchdog.packets(container, stream)
+            for picture in decode_stream(container, stream, name, skip_damage=True, packets=packets):
+                watchdog.feed()
                 display = display or Display(picture, stream)
                 yield DecodedFrame(0, 0.0, picture, display), timestamp(picture, kind)
     # PyAV's errors hold the whole URL, so they are not chained.

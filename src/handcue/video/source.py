@@ -16,6 +16,7 @@ from handcue.video.frame import Frame
 from handcue.video.live import LiveSource
 from handcue.video.reader import read_frames
 
+_CAMERA = re.compile(r"(?:/dev/video)?([0-9]{1,2})")
 _SCHEMES = ("rtsp", "rtsps", "http", "https", "tcp")
 
 
@@ -37,21 +38,25 @@ class _Recording:
         return self._frames
 
 
+def is_live(source: str) -> bool:
+    return bool(_CAMERA.fullmatch(source)) or looks_like_url(source)
+
+
 @contextmanager
 def open_source(
-    source: str | int | Path, fps: float = DEFAULT_FPS, ca_file: str | Path | None = None
+    source: str | int | Path, fps: float = DEFAULT_FPS, ca_file: str | Path | None = None, wait: bool = False
 ) -> Iterator[Source]:
     """Open a clip, a camera number or a stream URL, or raise ClipError.
 
     A clip gives every frame. A live source gives its newest, never ends, and reconnects when it drops.
     A bare number is always a camera: write `./0` for a folder of that name.
     `ca_file` holds the certificates to trust over TLS instead of the system's, such as a camera's own.
+    With `wait`, a live source that is down at the start is waited for.
     """
     text = str(source)
-    camera = None if isinstance(source, Path) else re.fullmatch(r"(?:/dev/video)?([0-9]{1,2})", text)
-    if camera:
+    if camera := None if isinstance(source, Path) else _CAMERA.fullmatch(text):
         number = int(camera[1])
-        with closing(LiveSource(f"camera {number}", partial(connect_camera, number))) as live:
+        with closing(LiveSource(f"camera {number}", partial(connect_camera, number), wait)) as live:
             yield live
     elif looks_like_url(text):
         from handcue.video.network import connect_stream
@@ -61,7 +66,7 @@ def open_source(
         if scheme.lower() not in _SCHEMES:
             raise ClipError(f"{name}: a stream URL starts with {':// or '.join(_SCHEMES)}://")
         connect = partial(connect_stream, f"{scheme.lower()}://{rest}", ca_file)
-        with closing(LiveSource(name, connect)) as live:
+        with closing(LiveSource(name, connect, wait)) as live:
             yield live
     else:
         with closing(read_frames(text, fps)) as frames:

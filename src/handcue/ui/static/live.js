@@ -2,6 +2,7 @@
 
 import { Channel } from "./api.js";
 import { byId, counted, setText } from "./dom.js";
+import { showHeld } from "./held.js";
 import { isRecording } from "./recorder.js";
 import { Watchdog } from "./watchdog.js";
 
@@ -10,7 +11,7 @@ const MOST_UNANSWERED = 2;
 // During a recording the processor is better spent on the take than on a smooth overlay.
 const SECONDS_APART_WHILE_RECORDING = 0.09;
 
-/** Each answer is a `seen` event of the document: `{time, hands, events}`, timed by `performance.now`. */
+/** Each answer is a `seen` event of the document: `{time, hands, events, held}`, timed by `performance.now`. */
 export class Live {
   #video;
   #channel = null;
@@ -21,6 +22,7 @@ export class Live {
   #lastTime = 0;
   #failed = false;
   #answering = false;
+  #paused = false;
   // The last answer must not stand as if it were still true.
   #watchdog = new Watchdog(() => {
     if (this.#answering) this.#showNothing(this.#unanswered.length ? "No answer from the server" : "No picture");
@@ -54,6 +56,10 @@ export class Live {
     const busy = this.#encoding || this.#unanswered.length >= MOST_UNANSWERED;
     const due = this.#lastTime + (isRecording() ? SECONDS_APART_WHILE_RECORDING : 0);
     if (busy || !this.#channel?.open || time <= due) return;
+    if (this.#paused !== isRecording()) {
+      this.#paused = isRecording();
+      this.#channel.send(new TextEncoder().encode(this.#paused ? "pause" : "resume"));
+    }
     this.#encoding = true;
     this.#lastTime = time;
     this.#unanswered.push(time);
@@ -80,17 +86,19 @@ export class Live {
 
   #reset(status) {
     this.#unanswered = [];
+    this.#paused = false;
     this.#showNothing(status);
   }
 
   #showNothing(status) {
     this.#answering = false;
     if (!this.#failed) showStatus(status, false);
-    announce({ time: Infinity, hands: [], events: [] });
+    announce({ time: Infinity, hands: [], events: [], held: [] });
   }
 }
 
 function announce(answer) {
+  showHeld(answer);
   document.dispatchEvent(new CustomEvent("seen", { detail: answer }));
 }
 

@@ -13,7 +13,7 @@ const canvas = byId("overlay");
 const context = canvas.getContext("2d");
 let trail = [];
 
-export function drawOverlay(video, { time, hands }) {
+export function drawOverlay(video, { time, hands, held }) {
   const { videoWidth: width, videoHeight: height } = video;
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const unit = Math.max(width, height) / 640;
@@ -29,6 +29,10 @@ export function drawOverlay(video, { time, hands }) {
     stroke([[from, to]], TRAIL, 9 * unit * (1.02 - (time - trail[i].time) / TRAIL_SECONDS));
   }
   placed.forEach((points, place) => drawHand(points, place ? "#b6c4c2" : ACCENT, unit));
+  for (const { x, y, value } of held.filter(({ label, kind }) => kind === "control" && label === "pointer")) {
+    const tip = [[x * width, y * height], [x * width + 0.01, y * height]];
+    stroke([tip], TRAIL, (value ? 30 : 18) * unit);
+  }
 }
 
 function drawHand(points, colour, unit) {
