@@ -2,12 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from handcue.datasets import NONE, Interval, LabelledClip
-from handcue.video import read_frames
+from handcue.hands.observation import Observation
+from handcue.recognizer.recipes import make_recipe
+from handcue.storage.cache import Cache, default_folder
+from handcue.tracking.observer import observe
+from handcue.video import fingerprint, read_frames
 
 FPS = 30
 FADE = 9  # frames
@@ -18,11 +23,15 @@ class JoinedStream:
 
     def __init__(self, clips: Sequence[LabelledClip], seed: int = 0) -> None:
         self.clips = [clips[i] for i in np.random.default_rng(seed).permutation(len(clips))]
-        sizes = Counter(next(read_frames(each.clip)).size_within(None) for each in clips)
-        self.size = sizes.most_common(1)[0][0]
         self.truth: list[Interval] = []
         self.starts: list[float] = []  # of each clip
         self.seconds = 0.0
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        return Counter(next(read_frames(each.clip)).size_within(None) for each in self.clips).most_common(1)[
+            0
+        ][0]
 
     def frames(self) -> Iterator[np.ndarray]:
         self.truth, self.starts, shown, tail = [], [], 0, []
@@ -59,3 +68,19 @@ class JoinedStream:
                 frame.rgb(), (w, h), interpolation=cv2.INTER_AREA
             )
         yield picture
+
+
+def observed(stream: JoinedStream) -> Observation:
+    """From the cache, if it was observed before. Either way, the stream's truth is complete afterwards."""
+    cache, clips = Cache(default_folder()), " ".join(fingerprint(each.clip) for each in stream.clips)
+    key = cache.key(f"joined {clips}", make_recipe("auto").observer, FPS)
+    if (arrays := cache.get(key)) is None:
+        arrays = observe(stream.frames(), FPS).to_arrays()
+        arrays["truth"] = np.array([(each.start, each.end) for each in stream.truth])
+        cache.put(key, arrays)
+    labels = [each.label for each in stream.clips if each.label != NONE]
+    stream.truth = [
+        Interval(label, *span) for label, span in zip(labels, arrays["truth"].tolist(), strict=True)
+    ]
+    stream.seconds = float(arrays["span"][1])
+    return Observation.from_arrays(arrays)

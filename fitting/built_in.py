@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fitting import strokes
-from fitting.generated import drawing, duration, flick, posed
+from fitting.generated import drawing, duration, flick, posed, unmeant
 from fitting.sources import Sources
 from handcue.datasets import NONE
 from handcue.detection.background import Background
@@ -14,9 +14,12 @@ from handcue.detection.detector import Detector
 from handcue.detection.movements import fit_movements
 from handcue.detection.ordinary import Ordinary
 from handcue.detection.poses import fit_poses
+from handcue.detection.regimen import Regimen
 from handcue.detection.takes import Take, take_of
 from handcue.detection.thresholds import budget_for
-from handcue.detection.ticks import Ticks
+from handcue.detection.ticks import FORM, Ticks, shapes_of
+from handcue.detection.variations import far_rotations
+from handcue.detection.verifier import Verifier
 from handcue.hands.shape import raised_fingers
 from handcue.hands.skeleton import POSES, Pose
 from handcue.recognizer.builtin import BUILT_IN
@@ -24,7 +27,9 @@ from handcue.recognizer.builtin import BUILT_IN
 _NOTHING_HELD = np.zeros(0, int)
 _USERS_SIDE = {"left": "right", "right": "left"}  # SHREC names directions as its performers saw them
 _SWIPES = ("left", "right", "up", "down")
-P = dict(effort=5.0, seg=90_000, swipe=1.0, digit=1.0, pose=1.0, flicks=30, real=1)
+_REGIMEN = Regimen(effort=5, decay=0.05, ordinary=2, made_up=0.4, parts=0.08, unseen_ends=0.1, blur=1)
+# Chosen by the replay, on speakers who were left out.
+_SWIPE_THRESHOLD, _DIGIT_THRESHOLD, _POSE_THRESHOLD = 2.5, 0.5, -0.2
 
 
 def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
@@ -38,9 +43,7 @@ def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
     takes = [_movement(labels.index(label), draw(ways[label])) for label in labels for _ in range(90)]
     open_hands = [hand for hand in fingers if raised_fingers(hand.shapes[:1])[0, 1:].min() > 0.8]
     takes += [
-        _movement(labels.index(way), flick(way, open_hands, random))
-        for way in _SWIPES
-        for _ in range(P["flicks"])
+        _movement(labels.index(way), flick(way, open_hands, random)) for way in _SWIPES for _ in range(30)
     ]
     for name, repeats in (("airshapes", 2), ("flicks", 4), ("shrec21", 2)):
         for example in sources.examples(name):
@@ -48,10 +51,12 @@ def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
                 label = _USERS_SIDE[example.label] if name == "shrec21" else example.label
                 take = take_of(example.observation, labels.index(label))
                 takes += (
-                    [replace(take, held=_NOTHING_HELD, hands=1, partner=None)] * repeats * bool(take.hands)
+                    [replace(take, held=_NOTHING_HELD, hands=1, partner=None)] * repeats * _is_swipe(take)
                 )
     takes += [_mirrored(take, labels) for take in takes if take.ticks.place.any()]
-    return _movements(labels, takes, [draw(ways[NONE]) for _ in range(200)], sources, ordinary, P["swipe"])
+    return _movements(
+        labels, takes, [draw(ways[NONE]) for _ in range(200)], sources, ordinary, _SWIPE_THRESHOLD
+    )
 
 
 def fit_digits(sources: Sources, ordinary: Ordinary) -> Detector:
@@ -64,7 +69,9 @@ def fit_digits(sources: Sources, ordinary: Ordinary) -> Detector:
 
     ways, others = strokes.digits(), strokes.gestures()
     takes = [_movement(number, draw(ways[label])) for number, label in enumerate(labels) for _ in range(120)]
-    for label, stroke in sources.digit_strokes() * P["real"]:
+    # The verifier keeps what it is shown, so it sees only made-up strokes, and only their paths.
+    verifier = Verifier.fit(takes, len(labels), only=("path", "directions"))
+    for label, stroke in sources.digit_strokes():
         size = random.uniform(2.0, 6.0)
         takes.append(
             _movement(
@@ -73,7 +80,9 @@ def fit_digits(sources: Sources, ordinary: Ordinary) -> Detector:
             )
         )
     unwanted = [draw(others[label]) for label in ("left", "right", "up") for _ in range(30)]
-    return _movements(labels, takes, unwanted, sources, ordinary, P["digit"])
+    return replace(
+        _movements(labels, takes, unwanted, sources, ordinary, _DIGIT_THRESHOLD), verifier=verifier
+    )
 
 
 def fit_built_in_poses(sources: Sources, ordinary: Ordinary) -> Detector:
@@ -108,11 +117,11 @@ def fit_built_in_poses(sources: Sources, ordinary: Ordinary) -> Detector:
     unwanted = 3 * sources.hands("poses", *other_photos) + [posed(*_near_miss(random)) for _ in range(150)]
     against = _against(sources, [], 0)
     scorer = fit_poses(
-        takes, [], against, ordinary.unseen, Background(unwanted), budget_for(len(labels)), P["effort"]
+        takes, [], against, ordinary.unseen, Background(unwanted), budget_for(len(labels)), Regimen(effort=5)
     )
     return Detector(
         labels,
-        replace(scorer, thresholds=scorer.thresholds + P["pose"]),
+        replace(scorer, thresholds=np.full(len(labels), _POSE_THRESHOLD)),
         None,
         None,
         np.zeros(len(labels), bool),
@@ -153,6 +162,13 @@ def _drawing_fingers(sources: Sources) -> list[Ticks]:
     return hands + sources.hands("airshapes", *_SWIPES)
 
 
+def _is_swipe(take: Take) -> bool:
+    """Whether a hand with a raised finger goes somewhere. Some clips only open a fist."""
+    first, last = take.core
+    raised = raised_fingers(take.ticks.shapes[take.span[0], None])[0, 1:].max() > 0.5
+    return bool(take.hands and raised and np.hypot(*(take.ticks.course[last] - take.ticks.course[first])) > 1)
+
+
 def _movement(gesture: int, hand: Ticks) -> Take:
     return Take(gesture, 1, hand, None, _NOTHING_HELD, (0, len(hand) - 1))
 
@@ -166,7 +182,9 @@ def _against(sources: Sources, unwanted: Sequence[Ticks], segments: int) -> Back
     """Talk with either hand, fidgeting, and hands that are raised for a sign and lowered again."""
     talking, others = (
         sources.talking(),
-        sources.fidgeting()[::2] + sources.hands("signs")[::2] * bool(segments),
+        sources.fidgeting()[::2]
+        + (sources.hands("signs")[::2] + sources.hands("smarthome", "num0", "num1", "num2", "num5")[::2])
+        * bool(segments),
     )
     hands = [*talking, *(hand.mirrored() for hand in talking), *unwanted]
     return Background(
@@ -182,12 +200,27 @@ def _movements(
     ordinary: Ordinary,
     caution: float,
 ) -> Detector:
-    against = _against(sources, unwanted, P["seg"])
-    scorer = fit_movements(takes, against, ordinary.unseen, None, budget_for(len(labels)), P["effort"])
+    against, random = _against(sources, [], 90_000), np.random.default_rng(1)
+    # Hands whose fingers hang, lie flat or curl: real ones, and drawing ones that are turned so.
+    turned = np.array([take.ticks.points[0] for take in takes]) @ far_rotations(len(takes), random)
+    idle = np.concatenate([against.points[random.integers(len(against.points), size=2 * len(takes))], turned])
+    shapes = shapes_of(idle)
+    idle = idle[(shapes[:, FORM + 7] > -0.25) | (raised_fingers(shapes)[:, 1] < 0.3)]
+    drawn = [take.ticks for take in takes if not take.ticks.place.any()]
+    unwanted = [*unwanted, *(unmeant(hand, idle[random.integers(len(idle))], random) for hand in 2 * drawn)]
+    scorer = fit_movements(
+        takes,
+        against,
+        ordinary.unseen,
+        None,
+        budget_for(len(labels)),
+        _REGIMEN,
+        [_movement(0, hand) for hand in unwanted],
+    )
     return Detector(
         labels,
         None,
-        replace(scorer, thresholds=scorer.thresholds + caution),
+        replace(scorer, thresholds=np.full(len(labels), caution)),
         None,
         np.zeros(len(labels), bool),
     )

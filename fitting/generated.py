@@ -36,7 +36,7 @@ def drawing(
     # The wrist does a part of the work.
     x, y = ((path - path.mean(axis=0)) / size * random.uniform(0, 45)).T
     points = points @ rotations(
-        random.normal(0, (22, 30, 18)) + np.column_stack([0.6 * y, -x * random.normal(0, 0.7), x])
+        random.normal(0, (15, 30, 14)) + np.column_stack([0.6 * y, -x * random.normal(0, 0.7), x])
     )
     moves = np.column_stack([steps(path), smooth(random.normal(0, 0.015, (len(path), 1)), 2)])
     return Ticks(0, points.astype(np.float32), moves.astype(np.float32), np.zeros((len(path), 3), np.float32))
@@ -51,10 +51,10 @@ def flick(direction: str, fingers: Sequence[Ticks], random: np.random.Generator)
     points = np.repeat(hand, len(done), axis=0)
     zero, sense = np.zeros(len(done)), -1 if direction == "left" else 1
     if direction in ("up", "down"):
-        turns = [(random.uniform(-10, 15) + random.uniform(80, 125) * done, zero, zero)]
+        turns = [(random.uniform(-10, 15) + random.uniform(60, 115) * done, zero, zero)]
     else:  # edge on, and leaning toward the camera
-        edge = zero + random.choice((-1, 1)) * random.uniform(45, 100)
-        lean, sweep = random.uniform(0, 60), random.uniform(65, 115) * (done - random.uniform(0.15, 0.55))
+        edge = random.choice((-1, 1)) * (random.uniform(50, 110) + random.uniform(-150, 150) * (done - 0.5))
+        lean, sweep = random.uniform(0, 45), random.uniform(55, 110) * (done - random.uniform(0, 0.5))
         turns = [(zero, edge, zero), (zero, zero, sense * sweep), (zero + lean, zero, zero)]
     for turn in turns:
         points = points @ rotations(np.column_stack(turn))
@@ -62,10 +62,23 @@ def flick(direction: str, fingers: Sequence[Ticks], random: np.random.Generator)
         random.normal(0, 0.04, (len(done), 63)), 1.5
     ).reshape(-1, 21, 3)
     carried = np.outer(done, (0, 1, 0) if direction in ("up", "down") else (sense, 0, 0)) * random.uniform(
-        0, 0.9
+        -0.3, 0.7
     )
     moves = steps(carried + np.outer(done, random.normal(0, (0.15, 0.25, 0.4))) - points[:, 0] * (1, 1, 0))
     return Ticks(0, points.astype(np.float32), moves.astype(np.float32), np.zeros((len(done), 3), np.float32))
+
+
+def unmeant(hand: Ticks, idle: np.ndarray, random: np.random.Generator) -> Ticks:
+    """The same path by a hand that is raised, lowered or swung: it lacks the drawing posture at one end or both.
+
+    `idle` are the points of a hand that does not hold up a finger.
+    """
+    done = arc_length(hand.palm)
+    done /= done[-1]
+    lacks = (np.ones(len(hand)), done, 1 - done)[random.integers(3)]
+    return replace(
+        hand, points=normalised(hand.points + lacks[:, None, None].astype(np.float32) * (idle - hand.points))
+    )
 
 
 def duration(stroke: np.ndarray, size: float, pace: float) -> float:

@@ -3,6 +3,7 @@
 import csv
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,12 @@ def fold_of(name: str, example: Example) -> int | None:
         return next(fold for fold, speakers in enumerate(SPEAKERS) if example.person in speakers)
     if name == "shrec21":
         return None if int(Path(example.name).name.split(".")[0]) <= LAST_TAUGHT else 0
-    return sorted({each.person for each in examples_of(name)}).index(example.person) % len(SPEAKERS)
+    return _people(name).index(example.person) % len(SPEAKERS)
+
+
+@cache
+def _people(name: str) -> list[str]:
+    return sorted({example.person for example in examples_of(name)})
 
 
 @dataclass(frozen=True)

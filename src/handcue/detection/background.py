@@ -67,7 +67,7 @@ class Background:
         starts = np.maximum(ends - random.choice(LENGTHS, count, p=chances / chances.sum()), 0)
         long_enough = ends - starts >= min(LENGTHS[0], (ends - starts).max())
         segments = series.cut(hands[long_enough], starts[long_enough], np.maximum(ends[long_enough], 1))
-        return varied_segments(segments, self.forms, random, 0.6)
+        return varied_segments(segments, self.forms, random, 0.4)
 
     @cached_property
     def features(self) -> Array:

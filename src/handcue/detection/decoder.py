@@ -1,6 +1,5 @@
 """Many overlapping candidates in, one detection a gesture out."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -17,23 +16,12 @@ from handcue.hands.observation import Observation
 
 # All in ticks.
 _SETTLE = 5  # after a movement ends, in case a better reading follows
-_FLICKER = 4  # for which a held pose may be lost or misread
+_FLICKER = 4  # for which a held pose, or the beginning of a movement, may be lost or misread
 _WAY_BACK = 20  # after a swipe, in which the opposite move is the hand returning
 _SLOW_WAY_BACK = 60  # and in which it is, if it is much slower
-P = dict(
-    bonus=2.0,
-    pair=3.0,
-    settle=5,
-    back=True,
-    after=True,
-    share=0.3,
-    rep=0,
-    tries=3,
-    inside=0.3,
-    mem=4,
-    wb=20,
-    slow=60,
-)
+_RECALL = 10 * RATE  # for which a hand's last movement matters
+
+_RIVALS = 3  # readings of one movement that are verified
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +46,11 @@ class Detection:
     @property
     def confidence(self) -> float:
         """One half at the threshold."""
-        return float(sigmoid(np.float64(self.candidate.match.margin)))
+        return float(sigmoid(np.array(self.candidate.match.margin)))
 
     @property
     def merit(self) -> float:
-        return _merit(self.candidate)
+        return self.candidate.merit
 
     @property
     def is_elusive(self) -> bool:
@@ -76,7 +64,7 @@ class _Gesture:
     reported: bool = True
 
     def __post_init__(self) -> None:
-        self.latest = self.candidate
+        self.latest, self.label = self.candidate, self.candidate.match.label
         self.start, self.end = self.candidate.match.start, self.candidate.match.end
 
     def extend(self, candidate: Candidate) -> None:
@@ -91,7 +79,7 @@ class _Gesture:
 class Decoder:
     def __init__(self) -> None:
         self._pending: list[Candidate] = []
-        self._begun: list[Candidate] = []  # the latest beginnings
+        self._begun: dict[tuple[Hands, Label, int], Candidate] = {}  # the latest from each starting point
         self._moved: dict[int, _Gesture] = {}  # each hand's last movement
         self._holds: list[_Gesture] = []
 
@@ -103,128 +91,119 @@ class Decoder:
         return [each.detection("start", now) for each in self._holds if each.reported]
 
     def step(self, now: int, candidates: Sequence[Candidate]) -> list[Detection]:
-        self._begun = [each for each in self._begun if now - each.known <= P["mem"]]
+        self._begun = {key: each for key, each in self._begun.items() if now - each.known < _SLOW_WAY_BACK}
+        self._moved = {hand: last for hand, last in self._moved.items() if now - last.end < _RECALL}
         for candidate in candidates:
-            if candidate.match.kind == "beginning":
-                self._begun.append(candidate)
-            elif candidate.match.kind == "movement" and not self._continues(candidate):
+            match = candidate.match
+            if match.kind == "beginning":
+                self._begun[candidate.hands, match.label, match.start // _SETTLE] = candidate
+            elif match.kind == "movement" and not self._continues(candidate):
                 self._pending.append(candidate)
-        found = [
-            *self._decide(now, wait=True),
-            *self._follow_poses(now, [c for c in candidates if c.match.is_pose]),
-        ]
-        self._moved = {hand: last for hand, last in self._moved.items() if now - last.end < 10 * RATE}
-        return found
+        shown = [candidate for candidate in candidates if candidate.match.is_pose]
+        return [*self._decide(now, wait=True), *self._follow_poses(now, shown)]
 
     def flush(self, now: int) -> list[Detection]:
         """Decide on all that is pending, and let go of all that is held."""
         return [*self._decide(now, wait=False), *self._release(now, self._holds)]
 
     def _continues(self, candidate: Candidate) -> bool:
-        """Whether it is only another reading of the last gesture, or one more stroke of it."""
+        """Whether it is only another reading of the last movement, or one more stroke of it."""
         match = candidate.match
-        for last in (self._moved[hand] for hand in candidate.hands if hand in self._moved):
-            if match.label == last.candidate.match.label and match.start < last.end + P["rep"] - 1:
+        for last in self._movements_of(candidate.hands):
+            if match.label == last.label and match.start < last.end - 1:
                 if match.margin > 0:
                     last.extend(candidate)
                 return True
-            if _clash(candidate, last.candidate) and match.end < last.end + _SETTLE:
+            if candidate.clashes(last.candidate) and match.end < last.end + _SETTLE:
                 return True
         return False
 
     def _decide(self, now: int, wait: bool) -> Iterator[Detection]:
         waiting: list[Candidate] = []
-        for best in sorted(self._pending, key=_merit, reverse=True):
-            if best not in self._pending or any(_clash(best, other) for other in waiting):
+        for best in _by_merit(self._pending):
+            if best not in self._pending or any(map(best.clashes, waiting)):
                 continue
             if wait and self._must_wait(best, now):
                 waiting.append(best)
                 continue
-            rivals = sorted((other for other in self._pending if _clash(best, other)), key=_merit)[
-                -P["tries"] :
-            ]
-            passed = [each.verified for each in rivals if each.verified.match.margin > 0]
+            rivals = _by_merit([other for other in self._pending if best.clashes(other)])
+            passed = _by_merit([each.verified for each in rivals[:_RIVALS] if each.verified.match.margin > 0])
             if not passed:
-                self._pending = [
-                    each
-                    for each in self._pending
-                    if not (_clash(best, each) and each.match.label == best.match.label)
-                ]
-                continue
-            winner = max(passed, key=_merit)
-            if wait and self._must_wait(winner, now):
+                refused = [each for each in rivals if each.match.label == best.match.label]
+                self._pending = [each for each in self._pending if each not in refused]
+            elif wait and self._must_wait(passed[0], now):
                 waiting.append(best)
-                continue
-            self._pending = [
-                other for other in self._pending if other is not best and not _clash(winner, other)
-            ]
-            if self._is_new(winner):
-                movement = _Gesture(winner)
-                self._moved |= dict.fromkeys(winner.hands, movement)
-                yield from (movement.detection("start", now), movement.detection("end", now))
-
-    def _is_new(self, movement: Candidate) -> bool:
-        match = movement.match
-        for last in (self._moved[hand] for hand in movement.hands if hand in self._moved):
-            outdone = _clash(movement, last.candidate) and _merit(movement) < _merit(last.candidate)
-            again = match.label == last.candidate.match.label and match.start < last.end - 1
-            if outdone or again or _is_way_back(movement, last):
-                return False
-        return not any(hold.candidate.match.label == match.label for hold in self._holds_of(movement.hands))
+            else:
+                self._pending = [
+                    each for each in self._pending if each is not best and not passed[0].clashes(each)
+                ]
+                if self._is_new(passed[0]):
+                    movement = _Gesture(passed[0])
+                    self._moved |= dict.fromkeys(passed[0].hands, movement)
+                    yield from (movement.detection("start", now), movement.detection("end", now))
 
     def _must_wait(self, candidate: Candidate, now: int) -> bool:
         """Whether it has only just ended, or could be part of a longer gesture that seems to be under way."""
         match = candidate.match
-        return now - match.end < P["settle"] or any(
+        return now - match.end < _SETTLE or any(
             begun.match.label != match.label
-            and set(begun.hands) & set(candidate.hands)
-            and begun.match.start < match.start + P["inside"] * (match.end - match.start)
-            for begun in self._begun
+            and begun.shares_a_hand(candidate)
+            and begun.match.start < match.start + 0.3 * (match.end - match.start)
+            # The further the longer gesture has got, the more time it is given to end.
+            and now - begun.known <= _FLICKER + 0.4 * max(begun.match.end - match.end - _SETTLE, 0)
+            for begun in self._begun.values()
         )
+
+    def _is_new(self, movement: Candidate) -> bool:
+        match = movement.match
+        for last in self._movements_of(movement.hands):
+            outdone = movement.clashes(last.candidate) and movement.merit < last.candidate.merit
+            again = match.label == last.label and match.start < last.end - 1
+            if outdone or again or _is_way_back(movement, last):
+                return False
+        return all(hold.label != match.label for hold in self._holds_of(movement))
 
     def _follow_poses(self, now: int, shown: Sequence[Candidate]) -> Iterator[Detection]:
         for hold in self._holds:
             for candidate in shown:
-                if (candidate.hands, candidate.match.label) == (
-                    hold.candidate.hands,
-                    hold.candidate.match.label,
-                ):
+                if (candidate.hands, candidate.match.label) == (hold.candidate.hands, hold.label):
                     hold.extend(candidate)
         yield from self._release(now, [hold for hold in self._holds if now - hold.end > _FLICKER])
         paired = {hand for candidate in shown if len(candidate.hands) == 2 for hand in candidate.hands}
         ready = [
-            candidate
+            candidate.verified
             for candidate in shown
             if candidate.match.margin > -candidate.detector.slack
             and (len(candidate.hands) == 2 or candidate.hands[0] not in paired)
+            and not self._is_taken(candidate)
         ]
-        for candidate in sorted(
-            (each.verified for each in ready if not self._is_taken(each)), key=_merit, reverse=True
-        ):
-            match, holds = candidate.match, self._holds_of(candidate.hands)
-            if match.margin <= 0 or self._is_taken(candidate):
+        for pose in _by_merit(ready):
+            if pose.match.margin <= 0 or self._is_taken(pose):
                 continue
+            holds = self._holds_of(pose)
             # A hand that keeps its shape after a movement, or after its partner lets go, shows nothing new.
-            before = [self._moved[hand] for hand in candidate.hands if hand in self._moved]
-            before += [hold for hold in holds if len(hold.candidate.hands) > len(candidate.hands)]
-            is_new = all(match.start > last.end - 2 for last in before) or not P["after"]
+            before = self._movements_of(pose.hands) + [
+                h for h in holds if len(h.candidate.hands) > len(pose.hands)
+            ]
             yield from self._release(now, holds)
-            self._holds.append(_Gesture(candidate, is_new))
-            if is_new:
-                yield self._holds[-1].detection("start", now)
+            hold = _Gesture(pose, reported=all(pose.match.start > last.end - STEP for last in before))
+            self._holds.append(hold)
+            if hold.reported:
+                yield hold.detection("start", now)
 
     def _is_taken(self, pose: Candidate) -> bool:
         """Whether its hands still show a pose that has fired. Only a partner's joining in replaces that."""
-        return any(
-            hold.end >= pose.match.end and len(hold.candidate.hands) >= len(pose.hands)
-            for hold in self._holds_of(pose.hands)
-        )
+        holds = self._holds_of(pose)
+        return any(h.end >= pose.match.end and len(h.candidate.hands) >= len(pose.hands) for h in holds)
 
-    def _holds_of(self, hands: Hands) -> list[_Gesture]:
-        return [hold for hold in self._holds if set(hands) & set(hold.candidate.hands)]
+    def _holds_of(self, candidate: Candidate) -> list[_Gesture]:
+        return [hold for hold in self._holds if candidate.shares_a_hand(hold.candidate)]
+
+    def _movements_of(self, hands: Hands) -> list[_Gesture]:
+        return [self._moved[hand] for hand in hands if hand in self._moved]
 
     def _release(self, now: int, holds: Sequence[_Gesture]) -> list[Detection]:
-        self._holds = [hold for hold in self._holds if all(hold is not each for each in holds)]
+        self._holds = [hold for hold in self._holds if hold not in holds]
         return [hold.detection("end", now) for hold in holds if hold.reported]
 
 
@@ -232,20 +211,9 @@ def detect(
     detectors: Sequence[tuple[Detector, bool]], observation: Observation, leeway: float = 0
 ) -> list[Detection]:
     """Every gesture of a whole observation, decided as it would have been tick by tick."""
-    last = round(max([observation.end, *(hand.end for hand in observation.hands)]) * RATE)
-    return decode(Scanner(detectors, leeway).scan(observation, final=True), last)
-
-
-def gestures_in(detector: Detector, observation: Observation, leeway: float = 0) -> list[Detection]:
-    """The gestures of a clip, with their whole intervals. Those in the context of an excerpt are not its own."""
-    found = (each for each in detect([(detector, False)], observation, leeway) if each.phase == "end")
-    return [
-        each for each in found if each.seconds[0] <= observation.end and each.seconds[1] >= observation.start
-    ]
-
-
-def decode(candidates: Sequence[Candidate], last: int) -> list[Detection]:
     decoder, found, now = Decoder(), [], 0
+    last = round(max([observation.end, *(hand.end for hand in observation.hands)]) * RATE)
+    candidates = Scanner(detectors, leeway).scan(observation, final=True)
     for known, together in groupby(candidates, key=lambda candidate: candidate.known):
         while decoder.busy and now + STEP < known:
             found += decoder.step(now := now + STEP, [])
@@ -255,30 +223,17 @@ def decode(candidates: Sequence[Candidate], last: int) -> list[Detection]:
     return [replace(each, now=min(each.now, last)) for each in found + decoder.flush(last)]
 
 
-def _merit(candidate: Candidate) -> float:
-    """Of two readings of one movement, the one that explains more of it wins."""
-    match = candidate.match
-    return (
-        match.margin + P["bonus"] * math.log(match.end - match.start + 1) + P["pair"] * len(candidate.hands)
-    )
+def gestures_in(detector: Detector, observation: Observation, leeway: float = 0) -> list[Detection]:
+    """The gestures of a clip, with their whole intervals, but not those in the context of an excerpt."""
+    ended = (each for each in detect([(detector, False)], observation, leeway) if each.phase == "end")
+    return [e for e in ended if e.seconds[0] <= observation.end and e.seconds[1] >= observation.start]
 
 
-def _clash(first: Candidate, second: Candidate) -> bool:
-    a, b = first.match, second.match
-    shared = min(a.end, b.end) - max(a.start, b.start)
-    return shared > P["share"] * min(a.end - a.start, b.end - b.start) - 1 and bool(
-        set(first.hands) & set(second.hands)
-    )
+def _by_merit(candidates: Sequence[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda candidate: candidate.merit, reverse=True)
 
 
 def _is_way_back(candidate: Candidate, last: _Gesture) -> bool:
-    there, back, gap = _swipe(last.candidate), _swipe(candidate), candidate.match.start - last.end
+    there, back, gap = last.candidate.swipe, candidate.swipe, candidate.match.start - last.end
     opposed = (there * back.conjugate()).real < -0.7 * abs(there * back)
-    return P["back"] and opposed and gap < (P["slow"] if abs(back) < 0.65 * abs(there) else P["wb"])
-
-
-def _swipe(candidate: Candidate) -> complex:
-    """The velocity of a straight movement; 0 for any other."""
-    course = candidate.ticks.course[candidate.rows] @ (1, 1j)
-    shift = course[-1] - course[0]
-    return complex(shift / len(course)) if abs(shift) > 0.7 * np.abs(np.diff(course)).sum() + 0.2 else 0j
+    return opposed and gap < (_SLOW_WAY_BACK if abs(back) < 0.65 * abs(there) else _WAY_BACK)

@@ -1,4 +1,4 @@
-"""A model's two scorers, fitted together and run over the ticks of a hand."""
+"""A model's two scorers and its verifier, run over the ticks of a hand."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,17 +8,19 @@ import numpy as np
 
 from handcue.arrays import Array
 from handcue.datasets.labels import Label
-from handcue.detection import verifier as V
-from handcue.detection.movements import movement_features
-from handcue.detection.poses import places_of, pose_features, steady_scores
+from handcue.detection.pose_samples import pose_features
+from handcue.detection.poses import places_of, steady_scores
 from handcue.detection.scorer import EXCLUDED, Scorer
-from handcue.detection.segments import LENGTHS, Series
+from handcue.detection.segments import LENGTHS, Series, movement_features
 from handcue.detection.ticks import Ticks
 from handcue.detection.verifier import POSE_TICKS, Verifier
 
 _RELEASE = 2.0  # logits below its threshold at which a pose is let go
 _BLOCK = 400  # ends that are scored at once
-P = dict(begun=-2.0)
+_BEGUN = -2.0  # the logit from which a movement may be under way
+_SLACK = 2.0
+_NETWORK = 0.7  # the weight of a network's margin beside the verifier's support
+_POSE_CAUTION = 0.6  # resting hands come nearer to a taught pose than moving ones do to a movement
 
 
 class Match(NamedTuple):
@@ -67,7 +69,7 @@ class Detector:
     @property
     def slack(self) -> float:
         """How far below its threshold a network may propose, for the verifier to make up."""
-        return V.P["lenient"] if self.verifier else 0.0
+        return _SLACK if self.verifier else 0.0
 
     def verified(self, match: Match, ticks: Ticks, partner: Ticks | None) -> Match:
         """The match with the verifier's support added to its margin. A movement may get another label."""
@@ -78,12 +80,10 @@ class Detector:
         support = self.verifier.support(ticks, partner, first, last)
         if match.margins is None:
             return match._replace(
-                margin=V.P["net"] * match.margin + support[self.labels.index(match.label)] - V.P["pose"]
+                margin=_NETWORK * match.margin + support[self.labels.index(match.label)] - _POSE_CAUTION
             )
-        best = (V.P["net"] * match.margins + support).argmax()
-        return match._replace(
-            label=self.labels[best], margin=V.P["net"] * match.margins[best] + support[best]
-        )
+        best = (_NETWORK * match.margins + support).argmax()
+        return match._replace(label=self.labels[best], margin=_NETWORK * match.margins[best] + support[best])
 
     def shown(self, ticks: Ticks, partner: Ticks | None, ends: Array, leeway: float) -> Iterator[Match]:
         """The poses at the rows `ends`."""
@@ -139,6 +139,6 @@ class Detector:
                 label = self.labels[scorer.gestures[best]]
                 yield Match(label, "movement", starts[row], stops[row], float(each.max()), each)
             for row, output in np.argwhere(
-                (beginnings > P["begun"]) & (scorer.hands == hands) & (spans < scorer.ticks[:, 1])
+                (beginnings > _BEGUN) & (scorer.hands == hands) & (spans < scorer.ticks[:, 1])
             ):
                 yield Match(self.labels[scorer.gestures[output]], "beginning", starts[row], stops[row], 0.0)

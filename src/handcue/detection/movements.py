@@ -1,59 +1,26 @@
 """Learning to score a stretch of ticks as each movement, as the beginning of one, or as nothing."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from handcue.arrays import Array
 from handcue.detection.background import Background
-from handcue.detection.network import Trainer, sigmoid, softmax_slope
-from handcue.detection.scorer import Scorer, evenly, outputs_for, train_against, unlike
-from handcue.detection.segments import LENGTHS, PARTS, Segments, Series, shape_features
+from handcue.detection.movement_samples import MovementSamples
+from handcue.detection.network import Network, Trainer, sigmoid, softmax_slope
+from handcue.detection.regimen import Regimen
+from handcue.detection.scorer import Scorer, evenly, outputs_for, reached, train_against
+from handcue.detection.segments import LENGTHS
 from handcue.detection.takes import Take
 from handcue.detection.thresholds import Tails
-from handcue.detection.ticks import FORM, Ticks, shapes_of
-from handcue.detection.variations import varied_segments, warped_shares
-from handcue.hands.posing import rotations
 
-_MARGIN = 100  # ticks of stillness that are added at both ends of a take
+_HIDDEN = 128
+_VARIATIONS, _STEPS = 5000, 500
+_LEAST_THRESHOLD = 0.8
+_SAMPLED_HOURS = 0.2  # of talk, in which as many peaks are seen as in a background's chance stretches
 _PACES = (0.45, 2.1)  # times the taught duration
-P = dict(
-    count=5000,
-    steps=500,
-    hidden=128,
-    floor=0.8,
-    unlike=2.8,
-    share=1.2,
-    cap=0.25,
-    made=0.3,
-    cuts=0.4,
-    hours=0.2,
-    ctx=0.15,
-    loose=0.07,
-    part=0.7,
-    drown=0.4,
-    cross=0.03,
-)
-
-
-def movement_features(
-    segments: Segments, partner: Segments | None, hands: int | Array, extended: bool
-) -> Array:
-    """`extended` says whether the network knows of partners and of the scene's motion at all."""
-    return _with_company(segments.features(), partner, hands) if extended else segments.features()
-
-
-def _with_company(features: Array, partner: Segments | None, hands: int | Array) -> Array:
-    hands = np.broadcast_to(hands, len(features))[:, None]
-    company = np.zeros((len(features), _COMPANY), np.float32)
-    if partner is not None:
-        effort = np.log(partner.efforts[:, 1:-1].sum(axis=1) + np.float32(0.2))
-        company = np.hstack([0.7 * shape_features(partner.shapes.mean(axis=1)), 0.5 * effort]) * (hands == 2)
-    return np.hstack([features, company, hands == 0, hands == 2], dtype=np.float32)
-
-
-_COMPANY = 45
+_PART = 0.7  # how much a part of one gesture counts against the others
+_CROSS = 0.03  # and a whole gesture against the beginnings of others
 
 
 def fit_movements(
@@ -62,45 +29,57 @@ def fit_movements(
     unseen: Background,
     nothing: Background | None,
     budget: float,
-    effort: float = 1.0,
+    regimen: Regimen,
+    near_misses: Sequence[Take] = (),
 ) -> Scorer:
-    """`ordinary` hands are trained against, and `unseen` ones set the thresholds."""
+    """`ordinary` hands are trained against, and `unseen` ones set the thresholds by `budget`."""
     random = np.random.default_rng(0)
     gestures, hands, outputs = outputs_for(takes)
-    maker = _Maker(takes, ordinary, random)
-    count, steps = round(effort * max(P["count"], 100 * len(gestures))), round(effort * P["steps"])
-    chosen = evenly(outputs, count, random)
-    positives = maker.whole(chosen)
-    cut_short, cut_out = (evenly(outputs, int(P["cuts"] * count), random) for _ in range(2))
-    begun, (parts, drowned) = maker.begun(cut_short), maker.miscut(cut_out)
-    made_up = maker.made_up(evenly(outputs, int(P["made"] * count), random))
-    features = np.concatenate([positives, begun, parts, made_up])
-    targets = np.concatenate(
-        [
-            outputs[chosen],
-            -2 - 2 * outputs[cut_short],
-            np.where(drowned, -1, -3 - 2 * outputs[cut_out]),
-            np.full(len(made_up), -1),
-        ]
+    samples = MovementSamples(takes, ordinary, regimen, random)
+    count, steps = (
+        round(regimen.effort * max(_VARIATIONS, 100 * len(gestures))),
+        round(regimen.effort * _STEPS),
     )
-    networks = []
-    for others in (ordinary, nothing) if nothing else (ordinary,):
-        trainer = Trainer(features, P["hidden"], 2 * len(gestures), steps, random)
-        train_against(trainer, features, targets, maker.of(others), steps, _slope, random, P["share"])
-        networks.append(trainer.network)
+    wholes, cut_short, cut_out, altered = (
+        evenly(outputs, round(share * count), random)
+        for share in (1, regimen.parts, regimen.parts, regimen.made_up)
+    )
+    positives, begun, (parts, drowned) = (
+        samples.whole(wholes),
+        samples.begun(cut_short),
+        samples.miscut(cut_out),
+    )
+    made_up = [samples.made_up(altered)]
+    if near_misses:
+        missed = MovementSamples(near_misses, ordinary, regimen, random)
+        made_up.append(missed.whole(random.integers(len(near_misses), size=count // 2)))
+    features = np.concatenate([positives, begun, parts, *made_up])
+    # A target is k for the output k, -2 - 2k for its beginning, -3 - 2k for another part, and -1 for nothing.
+    known = np.r_[
+        outputs[wholes], -2 - 2 * outputs[cut_short], np.where(drowned, -1, -3 - 2 * outputs[cut_out])
+    ]
+    targets = np.pad(known, (0, len(features) - len(known)), constant_values=-1)
 
+    def trained(against: Background) -> Network:
+        trainer = Trainer(features, _HIDDEN, 2 * len(gestures), steps, regimen.decay, random)
+        return train_against(
+            trainer, features, targets, samples.of(against), steps, _slope, random, regimen.ordinary
+        )
+
+    network = trained(ordinary)
+    tails = Tails.of(network(samples.of(unseen))[:, : len(gestures)], _SAMPLED_HOURS)
+    thresholds = np.maximum(
+        np.minimum(tails.threshold(budget), reached(network(positives), outputs[wholes])), _LEAST_THRESHOLD
+    )
     lengths = np.diff([take.core for take in takes])[:, 0]
     ticks = np.array(
         [(lengths[outputs == k].min(), lengths[outputs == k].max()) for k in range(len(gestures))]
     )
     ticks = np.clip(ticks * _PACES, (LENGTHS[0], LENGTHS[2]), (LENGTHS[-3], LENGTHS[-1])).round().astype(int)
-    own = networks[0](positives)[np.arange(count), outputs[chosen]]
-    most = np.array(
-        [np.quantile(own[outputs[chosen] == output], P["cap"]) for output in range(len(gestures))]
+    # Last, so that `none` examples change nothing else.
+    return Scorer(
+        (network, trained(nothing)) if nothing else (network,), gestures, hands, thresholds, tails, ticks
     )
-    tails = Tails.of(networks[0](maker.of(unseen))[:, : len(gestures)], P["hours"])
-    thresholds = np.maximum(np.minimum(tails.threshold(budget), most), P["floor"])
-    return Scorer(tuple(networks), gestures, hands, thresholds, tails, ticks)
 
 
 def _slope(logits: Array, targets: Array) -> Array:
@@ -109,209 +88,11 @@ def _slope(logits: Array, targets: Array) -> Array:
     slope = softmax_slope(wholes, targets)
     # A part of a gesture is surely not that gesture, but may well be another.
     parts, owners = np.flatnonzero(targets < -1), (-2 - targets[targets < -1]) // 2
-    slope[parts] *= P["part"]
-    slope[parts, owners] += (1 - P["part"]) * sigmoid(logits[parts, owners])
-    begun = sigmoid(beginnings) * np.where(targets == -1, 0.5, P["cross"]).astype(np.float32)[:, None]
+    slope[parts] *= _PART
+    slope[parts, owners] += (1 - _PART) * sigmoid(logits[parts, owners])
+    begun = sigmoid(beginnings) * np.where(targets == -1, 0.5, _CROSS).astype(np.float32)[:, None]
     whole = np.flatnonzero(targets >= 0)
-    begun[whole, targets[whole]] /= 2 * P["cross"]
+    begun[whole, targets[whole]] /= 2 * _CROSS
     is_begun = targets[parts] % 2 == 0
     begun[parts, owners] = is_begun * (sigmoid(beginnings[parts, owners]) - 1)
     return np.hstack([slope, begun])
-
-
-class _Maker:
-    """Features to train on. Each method takes the index of a take for every row."""
-
-    def __init__(self, takes: Sequence[Take], ordinary: Background, random: np.random.Generator) -> None:
-        self._ordinary, self._random = ordinary, random
-        self._hands = np.array([take.hands for take in takes])
-        self._extended = bool((self._hands != 1).any())
-        self._series = Series([_padded(take.ticks) for take in takes])
-        self._partners = (
-            Series([_padded(take.partner or take.ticks) for take in takes]) if 2 in self._hands else None
-        )
-        self._lasts = np.array([len(take.ticks) - 1 for take in takes]) + _MARGIN
-        self._cores = np.array([take.core for take in takes]) + _MARGIN
-        shares = np.linspace(0, 1, 101)
-        self._moments = (
-            np.array([np.interp(shares, t.progress, np.arange(len(t.ticks))) for t in takes]) + _MARGIN
-        )
-        self._moments = np.clip(self._moments, self._cores[:, :1], self._cores[:, 1:])
-        each = np.arange(len(takes))
-        self._taught = self._plain(each, *self._cut(each, *self._cores.T, warp=False))
-
-    def whole(self, takes: Array) -> Array:
-        """With loose ends: a little of the movement left out, or a little rest taken in."""
-        random, count = self._random, len(takes)
-        lengths = self._cores[takes, 1] - self._cores[takes, 0]
-        starts = self._at(takes, np.abs(random.normal(0, 0.6 * P["loose"], count)))
-        ends = self._at(takes, 1 - np.abs(random.normal(0, 0.4 * P["loose"], count)))
-        starts -= np.maximum(random.normal(0, 0.8 + 0.1 * lengths), -1)
-        ends += np.clip(random.normal(0, 1 + 0.03 * lengths), -1, 5)
-        return self._varied(takes, *self._cut(takes, starts, ends))
-
-    def begun(self, takes: Array) -> Array:
-        """Cut off at any moment, so also while the hand rests at a corner."""
-        random, count = self._random, len(takes)
-        starts = self._at(takes, np.abs(random.normal(0, 0.05, count))) - np.abs(random.normal(0, 2, count))
-        ends = random.uniform(self._at(takes, np.full(count, 0.15)), self._at(takes, np.full(count, 0.87)))
-        return self._varied(takes, *self._cut(takes, starts, ends))
-
-    def miscut(self, takes: Array) -> tuple[Array, Array]:
-        """Only a later part of the movement, or the rest beside it."""
-        random, count = self._random, len(takes)
-        first = random.uniform(0.15, 1, count)
-        starts, ends = self._at(takes, first), self._at(takes, first + random.uniform(0.1, 0.55, count))
-        resting = random.random(count) < 0.25
-        ends = np.where(resting, self._cores[takes, 1] + random.uniform(8, 30, count), ends)
-        starts = np.where(resting, self._at(takes, random.uniform(0.6, 1.3, count)), starts)
-        # Or all of it, lost in a much longer stretch.
-        lengths = self._cores[takes, 1] - self._cores[takes, 0]
-        slack, lead = (lengths + 8) * np.exp(random.uniform(0.2, 1.8, count)), random.beta(0.5, 0.5, count)
-        drowned = random.random(count) < P["drown"]
-        starts = np.where(drowned, self._cores[takes, 0] - np.minimum(lead * slack, _MARGIN), starts)
-        ends = np.where(drowned, self._cores[takes, 1] + np.minimum((1 - lead) * slack, _MARGIN), ends)
-        return self._varied(takes, *self._cut(takes, starts, ends)), drowned
-
-    def made_up(self, takes: Array) -> Array:
-        """The movement turned, flipped, shrunk or with other fingers, and its fingers on other paths."""
-        random, count = self._random, len(takes)
-        segments, partner = self._cut(takes, *self._cores[takes].T)
-        kind = random.choice(5, count, p=(0.25, 0.1, 0.3, 0.25, 0.1))
-        turn = rotations(np.outer(random.uniform(55, 305, count), (0, 0, 1)))
-        turn[random.random(count) < 0.3, 0] *= -1
-        turn[kind == 1] *= random.uniform(0.03, 0.2, (count, 1, 1))[kind == 1]
-        turned = _transformed(segments, turn)
-        others = self._ordinary.segments[random.integers(len(self._ordinary.segments), size=count)]
-        mean = segments.shapes.mean(axis=1, keepdims=True)
-        strayed = replace(
-            others,
-            openings=0.3 * others.openings,
-            shapes=mean + 0.3 * (others.shapes - others.shapes.mean(axis=1, keepdims=True)),
-        )
-        fingers = shapes_of(self._ordinary.fingers)[
-            random.integers(len(self._ordinary.fingers), size=count), None
-        ]
-        shapes = segments.shapes.copy()
-        shapes[..., :FORM] += fingers[..., :FORM] - mean[..., :FORM]
-        choices = (turned, turned, strayed, replace(segments, shapes=shapes), _reversed(segments))
-        made = Segments.joined([choice[kind == number] for number, choice in enumerate(choices)])
-        order = np.argsort(kind, kind="stable")
-        if partner is not None:
-            idle = (random.random(count) < 0.3) & (self._hands[takes] == 2)
-            made, order = (
-                Segments.joined([made, segments[idle]]),
-                np.concatenate([order, np.flatnonzero(idle)]),
-            )
-            partner = Segments.joined([partner[order[:count]], others[idle]])
-        return self._apart(takes[order], made, partner)
-
-    def of(self, background: Background) -> Array:
-        if not self._extended:
-            return background.features
-        segments, random = background.segments, self._random
-        hands = random.choice(np.unique(self._hands), len(segments))
-        features = background.features.copy()
-        if (hands == 0).any():
-            features[hands == 0] = _shapeless(segments[hands == 0]).features()
-        # The hands of a talker often mirror each other.
-        own = np.arange(len(segments))
-        partners = np.where(random.random(len(own)) < 0.5, own, random.permutation(own))
-        return _with_company(features, segments[partners] if 2 in hands else None, hands)
-
-    def _at(self, takes: Array, shares: Array) -> Array:
-        return self._moments[takes, np.clip(100 * shares, 0, 100).round().astype(int)]
-
-    def _cut(
-        self, takes: Array, starts: Array, ends: Array, warp: bool = True
-    ) -> tuple[Segments, Segments | None]:
-        random, count = self._random, len(takes)
-        ends = np.rint(ends).astype(int)
-        starts = np.clip(np.rint(starts).astype(int), 0, ends - 3)
-        shares = warped_shares(count, random) if warp else None
-        segments = self._series.cut(takes, starts, ends, shares)
-        if warp:
-            # What a hand does around a gesture varies, and a tightly cut take does not show it at all.
-            unknown = np.column_stack(
-                [self._cores[takes, 0] < _MARGIN + 3, self._cores[takes, 1] > self._lasts[takes] - 2]
-            )
-            unknown &= np.column_stack([starts < _MARGIN + 3, ends > self._lasts[takes] - 2])
-            swapped = random.random((count, 2)) < np.where(unknown, 0.75, P["ctx"])
-            others = self._ordinary.segments[random.integers(len(self._ordinary.segments), size=count)]
-            amounts = (swapped * random.uniform(0, np.where(unknown, 1.6, 0.8)))[..., None].astype(np.float32)
-            for name in ("moves", "reaches", "openings", "efforts"):
-                getattr(segments, name)[:, [0, -1]] += amounts * getattr(others, name)[:, [0, -1]]
-            segments.in_view[:] = np.where(
-                random.random((count, 2)) < 0.25, random.random((count, 2)) ** 2, 1
-            )
-        return segments, self._partners and self._partners.cut(takes, starts, ends, shares)
-
-    def _plain(self, takes: Array, segments: Segments, partner: Segments | None) -> Array:
-        hands = self._hands[takes]
-        return movement_features(_shapeless(segments, hands == 0), partner, hands, self._extended)
-
-    def _varied(self, takes: Array, segments: Segments, partner: Segments | None) -> Array:
-        forms = self._ordinary.forms
-        partner = partner and varied_segments(partner, forms, self._random)
-        return self._plain(takes, varied_segments(segments, forms, self._random), partner)
-
-    def _apart(
-        self, takes: Array, segments: Segments, partner: Segments | None, nearness: float = 1
-    ) -> Array:
-        """Variations of those that are not, by chance, one of the movements."""
-        kept = unlike(self._plain(takes, segments, partner), self._taught, nearness * P["unlike"])
-        return (
-            self._varied(takes[kept], segments[kept], partner and partner[kept])
-            if kept.any()
-            else self._taught[:0]
-        )
-
-
-def _padded(ticks: Ticks) -> Ticks:
-    rows = np.arange(-_MARGIN, len(ticks) + _MARGIN)
-    padded = ticks.at(np.clip(rows, 0, len(ticks) - 1))
-    padded.moves[(rows < 0) | (rows >= len(ticks))] = 0
-    return padded
-
-
-def _transformed(segments: Segments, matrices: Array) -> Segments:
-    areas = np.linalg.det(matrices[:, :2, :2]).astype(np.float32)
-    return replace(
-        segments,
-        moves=segments.moves @ matrices,
-        reaches=segments.reaches @ matrices,
-        efforts=segments.efforts * np.sqrt(np.abs(areas))[:, None, None],
-        headings=segments.headings @ matrices[:, :2, :2],
-        swept=segments.swept * areas,
-    )
-
-
-def _reversed(segments: Segments) -> Segments:
-    parts = np.r_[0, PARTS:0:-1, PARTS + 1]
-    return replace(
-        segments,
-        moves=-segments.moves[:, parts],
-        reaches=-segments.reaches[:, parts],
-        openings=-segments.openings[:, parts],
-        efforts=segments.efforts[:, parts],
-        shapes=segments.shapes[:, ::-1],
-        headings=-segments.headings[:, ::-1],
-        swept=-segments.swept,
-    )
-
-
-def _shapeless(segments: Segments, which: Array | bool = True) -> Segments:
-    """As the scene's motion would show them: a path, and no hand."""
-    if not np.any(which):
-        return segments
-    kept = np.float32(~np.reshape(which, (-1, 1, 1)))
-    efforts = np.where(kept, segments.efforts, segments.efforts[..., :1] * np.float32([1, 1, 0, 0]))
-    moves = segments.moves * np.maximum(kept, np.float32([1, 1, 0]))
-    return replace(
-        segments,
-        moves=moves,
-        reaches=segments.reaches * kept,
-        openings=segments.openings * kept,
-        efforts=efforts,
-        shapes=segments.shapes * kept,
-    )

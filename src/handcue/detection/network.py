@@ -8,7 +8,7 @@ import numpy as np
 from handcue.arrays import Array
 
 BATCH = 256
-P = dict(rate=8e-3, decay=0.2)
+_RATE = 8e-3
 _MOMENTUM, _MEMORY = 0.9, 0.99
 
 
@@ -29,10 +29,10 @@ class Network:
 
 
 class Trainer:
-    """AdamW with a falling rate. `loss_slope` turns logits and targets into the loss's gradient."""
+    """AdamW with a falling rate."""
 
     def __init__(
-        self, sample: Array, hidden: int, outputs: int, steps: int, random: np.random.Generator
+        self, sample: Array, hidden: int, outputs: int, steps: int, decay: float, random: np.random.Generator
     ) -> None:
         """`sample` holds typical features, by which they are centred."""
         self._mean = sample.mean(axis=0)
@@ -43,7 +43,7 @@ class Trainer:
         second[-1] = -2
         self._net = Network(first.astype(np.float32), second.astype(np.float32))
         self._moments = [np.zeros((2, *layer.shape), np.float32) for layer in (first, second)]
-        self._steps, self._done, self._random = steps, 0, random
+        self._steps, self._done, self._decay, self._random = steps, 0, decay, random
 
     @property
     def network(self) -> Network:
@@ -54,6 +54,7 @@ class Trainer:
     def run(
         self, features: Array, targets: Array, steps: int, slope: Callable[[Array, Array], Array]
     ) -> None:
+        """`slope` turns logits and targets into the gradient of the loss."""
         net = self._net
         order = np.resize(self._random.permutation(len(features)), (steps, BATCH))
         for rows in order:
@@ -63,7 +64,7 @@ class Trainer:
             inner = outer @ net.second[:-1].T
             inner *= hidden > 0
             self._done += 1
-            rate = P["rate"] * min(self._done / 20, 1) * max(1 - self._done / self._steps, 0.02)
+            rate = _RATE * min(self._done / 20, 1) * max(1 - self._done / self._steps, 0.02)
             self._update(net.first, np.vstack([batch.T @ inner, inner.sum(axis=0)]), self._moments[0], rate)
             self._update(net.second, np.vstack([hidden.T @ outer, outer.sum(axis=0)]), self._moments[1], rate)
 
@@ -71,7 +72,7 @@ class Trainer:
         mean, square = moments
         mean += (1 - _MOMENTUM) * (gradient - mean)
         square += (1 - _MEMORY) * (gradient * gradient - square)
-        layer[:-1] *= 1 - rate * P["decay"]
+        layer[:-1] *= 1 - rate * self._decay
         layer -= (rate * (1 - _MEMORY**self._done) ** 0.5) * mean / (np.sqrt(square) + 1e-6)
 
 

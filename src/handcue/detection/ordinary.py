@@ -22,8 +22,9 @@ SHAPE = 12  # principal components of a hand in its own axes
 ACROSS, UP, VELOCITY = (slice(SHAPE + first, SHAPE + first + 3) for first in (0, 3, 6))
 POSTURE, RESHAPING = slice(0, UP.stop), VELOCITY.stop
 SLOW = 0.03  # a step; speeds are kept as asinh(speed / SLOW), so that rest and haste are both well described
+_SETTLED = 0.08
 _STEPS = 90
-_VARIETY = 1.5  # postures vary more than those of the few people measured, and lag behind those drawn
+_VARIETY = 1.3  # postures vary more than those of the few people measured, and lag behind those drawn
 _PERSISTENCE = 0.7  # of a moment's departure from its state's mean, from one step to the next
 
 
@@ -42,6 +43,7 @@ class Chain:
         states = random.choice(len(self.shares), count, p=self.shares / self.shares.sum(dtype=float))
         noise = random.standard_normal((count, self.means.shape[1]), np.float32)
         moments: list[Array] = []
+        was_quick = np.zeros(count, bool)
         for _ in range(_STEPS):
             departure = (roots[states] @ noise[..., None])[..., 0]
             departure[:, POSTURE] *= _VARIETY
@@ -50,7 +52,11 @@ class Chain:
             if moments:  # the posture moves toward the one drawn, as fast as the moment says
                 way = moment[:, POSTURE] - moments[-1][:, POSTURE]
                 reach = np.minimum(np.abs(moment[:, RESHAPING]) / (length(way) + 1e-6), 1)
+                reach[was_quick & (moment[:, RESHAPING] < _SETTLED)] = (
+                    1  # it comes to rest in a resting posture
+                )
                 moment[:, POSTURE] -= way * (1 - reach[:, None])
+            was_quick = moment[:, RESHAPING] >= _SETTLED
             moments.append(moment)
             states = (onward[states] < random.random((count, 1)) * onward[states, -1:]).sum(axis=1)
             fresh = random.standard_normal(noise.shape, np.float32)

@@ -1,5 +1,6 @@
 """Running detectors over every hand and every plausible pair, each tick once."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,6 +19,7 @@ from handcue.hands.pairing import could_pair
 STEP = 2  # ticks from one decision to the next
 SCENE = -1  # the identity of the scene's motion
 _SILENT = 4  # ticks without a sighting, after which a hand's last movement is judged as it stands
+_LONGER, _PAIR = 2.0, 3.0  # logits for lasting e times as long, and for a second hand
 
 Hands = tuple[int, ...]  # identities
 
@@ -39,6 +41,28 @@ class Candidate:
     @property
     def rows(self) -> slice:
         return slice(max(self.match.start - self.ticks.first, 0), self.match.end - self.ticks.first + 1)
+
+    @cached_property
+    def merit(self) -> float:
+        """Of two readings of one movement, the one that explains more of it wins."""
+        match = self.match
+        return match.margin + _LONGER * math.log(match.end - match.start + 1) + _PAIR * len(self.hands)
+
+    @property
+    def swipe(self) -> complex:
+        """The velocity of a straight movement; 0 for any other."""
+        course = self.ticks.course[self.rows] @ (1, 1j)
+        shift = course[-1] - course[0]
+        return complex(shift / len(course)) if abs(shift) > 0.82 * np.abs(np.diff(course)).sum() + 0.2 else 0j
+
+    def shares_a_hand(self, other: "Candidate") -> bool:
+        return any(hand in other.hands for hand in self.hands)
+
+    def clashes(self, other: "Candidate") -> bool:
+        """Whether the two cannot both be gestures."""
+        a, b = self.match, other.match
+        shared = min(a.end, b.end) - max(a.start, b.start)
+        return shared > 0.3 * min(a.end - a.start, b.end - b.start) - 1 and self.shares_a_hand(other)
 
     @cached_property
     def verified(self) -> "Candidate":

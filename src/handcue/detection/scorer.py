@@ -11,6 +11,7 @@ from handcue.detection.takes import Take
 from handcue.detection.thresholds import Tails
 
 EXCLUDED = np.float32(-30)  # the score of what cannot be
+_ROUNDS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,11 @@ def evenly(outputs: Array, count: int, random: np.random.Generator) -> Array:
     return random.choice(len(outputs), count, p=chances / chances.sum())
 
 
+def reached(scores: Array, outputs: Array) -> Array:
+    """(K,) the score that three in four of each output's varied takes reach. No threshold goes above it."""
+    return np.array([np.quantile(scores[outputs == k, k], 0.27) for k in range(outputs.max() + 1)])
+
+
 def unlike(features: Array, examples: Array, distance: float) -> Array:
     """(n,) whether each row is farther than this from all `examples`."""
     squared = (examples**2).sum(axis=1) - 2 * features @ examples.T
@@ -60,17 +66,17 @@ def train_against(
     steps: int,
     slope: Callable[[Array, Array], Array],
     random: np.random.Generator,
-    share: float = 0.6,
-    rounds: int = 4,
-) -> None:
+    share: float,
+) -> Network:
     """Train in rounds. Each adds a `share` of `others` as nothing: some by chance, and those scored highest."""
     count = round(share * len(features))
     hardest = np.zeros(0, int)
-    for number in range(rounds):
+    for number in range(_ROUNDS):
         if number:
             scores = trainer.network(others)[:, : targets.max() + 1].max(axis=1)
             # Each is repeated at most a few times, so that a small set cannot outweigh the gestures.
             hardest = np.resize(np.argsort(-scores)[: min(count // 4, len(others) // 8 + 1)], count // 2)
         rows = np.concatenate([hardest, random.integers(len(others), size=count - len(hardest))])
         together = np.concatenate([features, others[rows]]), np.concatenate([targets, np.full(count, -1)])
-        trainer.run(*together, steps // rounds, slope)
+        trainer.run(*together, steps // _ROUNDS, slope)
+    return trainer.network

@@ -16,8 +16,8 @@ BEFORE, AFTER = 6, 3  # ticks of context on either side
 LENGTHS = np.array([5, 7, 9, 12, 15, 19, 24, 30, 37, 46, 57, 70, 86, 106, 130, 160, 196])  # ticks
 _HEADINGS = 12
 _SMALL = 0.4  # hand sizes; a shorter path is not enlarged to look like a stroke
+_COMPANY = 45  # features of a partner
 _INSIDE = slice(1, -1)
-P = dict(open=2.0, abs=0.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +62,8 @@ class Segments:
         columns = [
             np.tanh(self.moves * (pace * scale)),
             np.tanh(reaches),
-            np.tanh(P["open"] * self.openings),
-            P["abs"] * np.arcsinh(2 * self.moves[..., :2]),
+            np.tanh(2 * self.openings),
+            0.5 * np.arcsinh(2 * self.moves[..., :2]),
             0.6 * np.sqrt(np.minimum(shares, 6)),
             0.4 * np.log(self.efforts[:, [0, -1]] + np.float32(0.1)),
             self.headings * (0.6 * _HEADINGS / (path + _SMALL))[:, None],
@@ -127,3 +127,19 @@ def shape_features(shapes: Array) -> Array:
     return np.hstack(
         [1.5 * shapes[:, :FORM], 0.6 * shapes[:, FORM:], raised_fingers(shapes)], dtype=np.float32
     )
+
+
+def movement_features(
+    segments: Segments, partner: Segments | None, hands: int | Array, extended: bool
+) -> Array:
+    """`extended` says whether the network knows of partners and of the scene's motion at all."""
+    return with_company(segments.features(), partner, hands) if extended else segments.features()
+
+
+def with_company(features: Array, partner: Segments | None, hands: int | Array) -> Array:
+    hands = np.broadcast_to(hands, len(features))[:, None]
+    company = np.zeros((len(features), _COMPANY), np.float32)
+    if partner is not None:
+        effort = np.log(partner.efforts[:, 1:-1].sum(axis=1) + np.float32(0.2))
+        company = np.hstack([0.7 * shape_features(partner.shapes.mean(axis=1)), 0.5 * effort]) * (hands == 2)
+    return np.hstack([features, company, hands == 0, hands == 2], dtype=np.float32)

@@ -9,9 +9,10 @@ from handcue.arrays import Array
 from handcue.cues.auto.activity import without_idle_ends
 from handcue.cues.auto.timeline import Timeline
 from handcue.detection.ticks import RATE, Ticks
+from handcue.hands.geometry import length
 from handcue.hands.observation import Observation
 from handcue.hands.pairing import find_performer
-from handcue.hands.paths import nearest, smooth
+from handcue.hands.paths import nearest, smooth, steps
 from handcue.hands.shape import raised_fingers
 
 _STILL = 0.8 / RATE  # hand sizes a tick
@@ -20,6 +21,8 @@ _ROAMING = 0.2  # hand sizes by which a pose may stray
 _RESHAPED = 0.6  # how far a finger differs in another shape, where 1 is folded for raised
 _RARE = 0.36  # of a gesture's takes
 _SWEEP = 1.1  # hand sizes
+_STROKES = 1.8  # of a gesture that repeats, which are enough
+_ECHO = 0.45  # the least correlation of its velocity with that of a stroke before
 _DAWDLING = 0.02  # of a movement's effort, at either end
 
 
@@ -31,6 +34,7 @@ class Take:
     partner: Ticks | None  # at the same ticks
     held: Array  # the ticks in which it is a pose; none for a movement
     span: tuple[int, int]  # the first and last tick of the example; those beyond are context
+    repeats: bool = False  # whether a part of it is the same gesture, as with waving
 
     @property
     def is_pose(self) -> bool:
@@ -80,8 +84,50 @@ def _usual(takes: list[Take]) -> list[Take]:
     elif is_rare(lambda take: take.hands == 1):
         takes = [take for take in takes if take.hands == 2]
     if is_rare(lambda take: take.is_pose):
-        return [_as_movement(take) for take in takes]
-    return [take for take in takes if take.is_pose] if is_rare(lambda take: not take.is_pose) else takes
+        takes = [_as_movement(take) for take in takes]
+    elif is_rare(lambda take: not take.is_pose):
+        takes = [take for take in takes if take.is_pose]
+        # Where the fingers were misread, all that seems to be held is the resting fist.
+        return [take for take in takes if not _is_closed(take)] if is_rare(_is_closed) else takes
+    if 2 * sum(_period(take) > 0 for take in takes) < len(takes):
+        return takes
+    return [part for take in takes for part in _with_fewer_strokes(take)]
+
+
+def _is_closed(take: Take) -> bool:
+    return bool(raised_fingers(take.ticks.shapes[take.held]).mean(axis=0).max() < 0.3)
+
+
+def _with_fewer_strokes(take: Take) -> list[Take]:
+    """People differ in how often they repeat a stroke, so a few strokes from the middle are takes too."""
+    (first, last), period = take.core, _period(take)
+    ticks = max(round(_STROKES * period), _LEAST_HOLD)
+    starts = np.linspace(first + period / 4, last - ticks - period / 4, 2).astype(int).tolist()
+    spans = [(start, start + ticks) for start in starts if period and last - first > ticks + period / 2]
+    return [replace(take, span=span, repeats=not take.is_pose) for span in (take.span, *spans)]
+
+
+def _period(take: Take) -> int:
+    """The ticks after which a movement repeats itself; 0 if it does not."""
+    first, last = take.core
+    moves = steps(smooth(take.ticks.course[first : last + 1], 1.0))
+    moves = (moves - moves.mean(axis=0)) / np.sqrt(length(moves) + 0.01)[:, None]
+    count = len(moves)
+    if take.is_pose or count < 10:
+        return 0
+    echo = sum(np.correlate(axis, axis, "full")[count - 1 :] for axis in moves.T) / np.arange(count, 0, -1)
+    echo = echo[: round(0.58 * count)] / (echo[0] + 1e-9)
+    # It must go back before it comes again.
+    again = np.where(np.minimum.accumulate(echo) < -0.15, echo, 0)
+    period = int(np.argmax(again >= 0.85 * again.max()))
+    if again.max() < _ECHO:
+        return 0
+    # And it must come to the same place again, which the two bows of a 3 do not.
+    course = take.ticks.course[first : last + 1]
+    apart, halfway = (
+        np.median(length(course[lag:] - course[:-lag])) for lag in (period, max(period // 2, 1))
+    )
+    return period if apart < 0.68 * halfway else 0
 
 
 def take_of(observation: Observation, gesture: int) -> Take:

@@ -6,8 +6,7 @@ import numpy as np
 
 from handcue.arrays import Array
 
-BUDGET = 8.0  # false events an hour of lively talk, for a whole model
-P = dict(budget=8.0)
+_BUDGET = 8.0  # false events an hour of lively talk, for a whole model
 _TAIL = 12  # how many of the highest peaks describe the tail
 _SENSITIVITY_RANGE = 8.0  # logits between the least sensitivity and the most
 
@@ -36,7 +35,7 @@ class Tails:
 
 def budget_for(gestures: int) -> float:
     """False events an hour for each gesture. It is over an even share, since most use next to none."""
-    return P["budget"] / gestures**0.7
+    return _BUDGET / gestures**0.7
 
 
 def leeway(sensitivity: float) -> float:

@@ -11,6 +11,7 @@ from handcue.detection.detector import Detector
 from handcue.detection.movements import fit_movements
 from handcue.detection.ordinary import Ordinary, shipped_ordinary
 from handcue.detection.poses import fit_poses
+from handcue.detection.regimen import Regimen
 from handcue.detection.takes import agreed, take_of
 from handcue.detection.thresholds import budget_for
 from handcue.detection.ticks import Ticks
@@ -36,7 +37,7 @@ def fit_detector(
     np.add.at(counts, ([take.gesture for take in found], [take.hands for take in found]), 1)
     takes, ordinary = agreed(found), ordinary or shipped_ordinary()
     poses, movements = ([take for take in takes if take.is_pose == kind] for kind in (True, False))
-    given = ordinary.seen, ordinary.unseen, _background(unwanted), budget_for(len(labels)), effort
+    given = ordinary.seen, ordinary.unseen, _background(unwanted), budget_for(len(labels)), Regimen(effort)
     with_hands = [take for take in takes if take.hands]
     return Detector(
         labels,

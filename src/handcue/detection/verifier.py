@@ -24,7 +24,13 @@ POSE_TICKS = 8  # of a pose, by which it is judged
 CUES = list(HAND_CUES)
 _SPREADS = np.array([cue.spread for cue in CUES])
 _MOST_TAKES = 400
-P = dict(k=4.0, nov=3.0, net=1.0, bar=0.3, few=3.0, narrow=2.3, least=3.0, ridge=0.07, lenient=2.0, pose=0.6)
+_NARROWNESS = 1.6
+_LEAST_VARIETY = 3.0  # spreads; a few alike gestures must not make every difference look large
+_SHRINK = 0.4
+_RIDGE = 0.07
+# Support in logits: so much for likeness, less so much for each spread from the nearest take, and a constant.
+_LIKENESS, _NOVELTY, _CONSTANT = 4.0, 3.0, -1.5
+_FEW_TAKES = 5.0  # added for one take, and half of it for four: the nearest of few is farther away
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,31 +44,36 @@ class Verifier:
     coefficients: Array  # (takes, gestures)
 
     @classmethod
-    def fit(cls, takes: Sequence[Take], count: int) -> "Verifier":
-        """`count` is the number of gestures."""
+    def fit(cls, takes: Sequence[Take], count: int, only: Sequence[str] = ()) -> "Verifier":
+        """`count` is the number of gestures. `only` names the cues to use, if not all."""
         takes = [takes[i] for i in even_sample(np.array([take.gesture for take in takes]), _MOST_TAKES)]
         gestures = np.array([take.gesture for take in takes])
-        described = stack((_describe(take.ticks, take.partner, *_heart(take)) for take in takes), len(takes))
-        distances = distances_between(CUES, described, described)
-        gammas = P["narrow"] / (
-            np.maximum(typical_distances(distances), P["least"] * _SPREADS) + _SPREADS / 2
+        used = np.array([cue.name in only or not only for cue in CUES])
+        described = stack(
+            (_describe(each.ticks, each.partner, *_heart(each), used) for each in takes), len(takes)
         )
-        prior = np.array(list(HAND_CUES.values())) / sum(HAND_CUES.values())
-        weights = aligned_weights(similarities(distances, gammas), gestures, prior, 0.4)
+        distances = distances_between(CUES, described, described)
+        gammas = _NARROWNESS / (
+            np.maximum(typical_distances(distances), _LEAST_VARIETY * _SPREADS) + _SPREADS / 2
+        )
+        prior = np.array(list(HAND_CUES.values())) * used
+        weights = used * aligned_weights(
+            similarities(distances, gammas), gestures, prior / prior.sum(), _SHRINK
+        )
         values, vectors = np.linalg.eigh(Fusion(weights, gammas, 0).kernel(distances).astype(float))
         # Warped distances can make eigenvalues negative.
-        coefficients = vectors / (np.maximum(values, 0) + P["ridge"]) @ vectors.T @ np.eye(count)[gestures]
+        coefficients = vectors / (np.maximum(values, 0) + _RIDGE) @ (vectors.T @ np.eye(count)[gestures])
         return cls(described, gestures, weights, gammas, coefficients)
 
     def support(self, ticks: Ticks, partner: Ticks | None, first: int, last: int) -> Array:
         """(gestures,) logits to add to the network's, for the rows from `first` to `last`."""
-        distances = distances_between(CUES, stack([_describe(ticks, partner, first, last)], 1), self.takes)
+        described = stack([_describe(ticks, partner, first, last, self.weights > 0)], 1)
+        distances = distances_between(CUES, described, self.takes)
         likeness = (Fusion(self.weights, self.gammas, 0).kernel(distances) @ self.coefficients)[0]
         novelty = np.full(len(likeness), 9.0)
         np.minimum.at(novelty, self.gestures, Rejection(self.weights, _SPREADS, 1).novelty(distances)[0])
-        # The fewer the takes, the farther the nearest of them is.
         takes = np.maximum(np.bincount(self.gestures, minlength=len(likeness)), 1)
-        return P["k"] * likeness - P["nov"] * novelty + P["few"] / np.sqrt(takes) - P["bar"] - 0.7
+        return _LIKENESS * likeness - _NOVELTY * novelty + _FEW_TAKES / np.sqrt(takes) + _CONSTANT
 
 
 def _heart(take: Take) -> tuple[int, int]:
@@ -72,9 +83,7 @@ def _heart(take: Take) -> tuple[int, int]:
     return max(middle - POSE_TICKS // 2, 0), min(middle + POSE_TICKS // 2, len(take.ticks) - 1)
 
 
-def _describe(ticks: Ticks, partner: Ticks | None, first: int, last: int) -> list[Array | None]:
-    lead, other = (
-        tuple([hand.at(slice(first, last + 1)).track()] if hand else []) for hand in (ticks, partner)
-    )
+def _describe(ticks: Ticks, partner: Ticks | None, first: int, last: int, used: Array) -> list[Array | None]:
+    lead, other = ((hand.at(slice(first, last + 1)).track(),) if hand else () for hand in (ticks, partner))
     timeline = Timeline(Observation(0, (last - first) / RATE, lead + other), Performer(lead, other))
-    return [cue.measure(timeline) for cue in CUES]
+    return [cue.measure(timeline) if is_used else None for cue, is_used in zip(CUES, used, strict=True)]

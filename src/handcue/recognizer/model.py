@@ -22,7 +22,8 @@ from handcue.threads import one_thread
 Measured = Sequence[Any]  # a clip's measurement by each cue
 _SHARPNESS = 8  # turns the SVM's scores into shares
 _MOST_NONES = 300
-P = dict(bonus=0.25, clip=0.55)
+_FIRED = 0.25  # added to the score of a gesture that the detector is sure of
+_SURE_OF_A_CLIP = 0.55  # the score at which the whole clip speaks for a gesture whose hands are hard to track
 
 
 @dataclass(frozen=True)
@@ -115,13 +116,13 @@ class Model:
         for detection in detections:
             number = self.gestures.index(detection.label)
             fired[number] = max(fired[number], detection.confidence)
-        evidence = scores + P["bonus"] * fired
+        evidence = scores + _FIRED * fired
         votes = np.exp(_SHARPNESS * (evidence - evidence.max()))
         best = votes.argmax()
         sure = 0.0 if self.recipe.is_blank(observation) else float(familiarity[best])
         if self.detector and fired[best]:
             sure = float(fired[best])
-        elif self.detector and not (self.detector.elusive[best] and scores[best] > P["clip"]):
+        elif self.detector and not (self.detector.elusive[best] and scores[best] > _SURE_OF_A_CLIP):
             sure *= 0.9 * ACCEPT
         return Prediction.of(
             dict(zip(self.gestures, (votes / votes.sum()).tolist(), strict=True)), sure, len(detections)
