@@ -4,6 +4,7 @@ import io
 import math
 import zipfile
 from collections.abc import Sequence
+from tokenize import TokenError
 from typing import BinaryIO
 
 import numpy as np
@@ -45,9 +46,9 @@ def array_sizes(archive: zipfile.ZipFile, most_bytes: int) -> dict[str, int]:
     return {member.filename.removesuffix(".npy"): member.file_size for member in members}
 
 
-def holds_objects(archive: zipfile.ZipFile, name: str) -> bool:
-    """Whether NumPy pickled this member."""
-    return _header(archive, name)[1].hasobject
+def array_type(archive: zipfile.ZipFile, name: str) -> np.dtype:
+    """From its header alone. NumPy has pickled a member whose type `hasobject`."""
+    return _header(archive, name)[1]
 
 
 def read_array(archive: zipfile.ZipFile, name: str) -> Array:
@@ -65,5 +66,8 @@ def _header(archive: zipfile.ZipFile, name: str) -> tuple[tuple[int, ...], np.dt
         start = io.BytesIO(member.read(4096))
     if np.lib.format.read_magic(start) != (1, 0):
         raise ValueError(f"{name} has an unknown header")
-    shape, _, kind = np.lib.format.read_array_header_1_0(start)
+    try:
+        shape, _, kind = np.lib.format.read_array_header_1_0(start)
+    except (SyntaxError, TokenError, TypeError) as error:  # NumPy parses it as Python
+        raise ValueError(f"{name} has a damaged header") from error
     return shape, kind, archive.getinfo(f"{name}.npy").file_size - start.tell()

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from handcue.archive import OversizedError, array_sizes, holds_objects, read_array
+from handcue.archive import OversizedError, array_sizes, array_type, read_array
 from handcue.arrays import Array
 from handcue.errors import ClipError
 from handcue.files import LANDMARK_FILE, write_atomically
@@ -107,11 +107,14 @@ def read_landmarks(path: str | os.PathLike[str]) -> Landmarks:
     try:
         with Path(path).open("rb") as file, zipfile.ZipFile(file) as archive:
             members = array_sizes(archive, MOST_BYTES)
-            for member in filter(lambda member: holds_objects(archive, member), members):
-                raise ClipError(
-                    f"{member} holds pickled Python objects, which are never loaded; "
-                    "save plain arrays of numbers, with NaN for an absent hand"
-                )
+            for member in members:
+                if (kind := array_type(archive, member)).hasobject:
+                    raise ClipError(
+                        f"{member} holds pickled Python objects, which are never loaded; "
+                        "save plain arrays of numbers, with NaN for an absent hand"
+                    )
+                if member in _ARRAYS:
+                    _check_numeric(member, kind)
             return Landmarks.from_arrays({key: read_array(archive, key) for key in _ARRAYS if key in members})
     except ClipError as error:
         raise ClipError(f"{name}: {error}") from None
@@ -149,9 +152,13 @@ def _numbers(name: str, given: Any) -> Array:
         array = np.asarray(given)
     except ValueError:
         raise ClipError(f"the rows of {name} differ in length; fill in NaN for an absent hand") from None
-    if array.dtype.kind not in "uif":
-        raise ClipError(f"{name} must hold numbers, not {array.dtype}")
+    _check_numeric(name, array.dtype)
     return array
+
+
+def _check_numeric(name: str, kind: np.dtype) -> None:
+    if kind.kind not in "uif":
+        raise ClipError(f"{name} must hold numbers, not {kind}")
 
 
 def _check_times(time: Array) -> None:
