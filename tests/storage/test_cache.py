@@ -13,7 +13,7 @@ from support.processes import entries, run
 from handcue import HandcueError
 from handcue.parallel import cores
 from handcue.recognizer.batch import observe_clips
-from handcue.recognizer.recipes import make_recipe
+from handcue.recognizer.recipes import Recipe, make_recipe
 from handcue.recognizer.recipes.auto import Auto
 from handcue.storage.cache import Cache
 from handcue.tracking.landmarks import networks
@@ -28,6 +28,7 @@ class Bytes(Auto):
     """A method that observes a file's bytes, and notes that it had to."""
 
     option: int = 0
+    to_arrays, from_arrays = Recipe.to_arrays, Recipe.from_arrays
 
     def observe(self, clip, fps):
         looked_at.append(clip)

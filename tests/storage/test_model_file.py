@@ -10,9 +10,11 @@ from support.archives import opened, packed
 
 import handcue
 from handcue import ModelError, Recognizer
-from handcue.recognizer import model_file
-from handcue.recognizer.model import Model
+from handcue.recognizer import saving
+from handcue.recognizer.model import Effort, Model
 from handcue.recognizer.recipes import METHODS
+from handcue.recognizer.vocabulary import Vocabulary
+from handcue.storage import model_file
 
 pytestmark = pytest.mark.usefixtures("cache")
 
@@ -30,7 +32,7 @@ def test_a_saved_model_answers_alike_and_saves_alike(method, taught, output, tmp
     assert answers(loaded, original) == answers(original, original)
     for kept, given in zip(loaded.model.examples, original.model.examples, strict=True):
         assert (kept.label, kept.person, kept.content) == (given.label, given.person, given.content)
-        np.testing.assert_equal(kept.observation, given.observation)
+        np.testing.assert_equal(*(loaded.model.recipe.to_arrays(each.observation) for each in (kept, given)))
     loaded.save(tmp_path / "again")
     assert (tmp_path / "again").read_bytes() == output.read_bytes()
 
@@ -41,7 +43,7 @@ def test_a_model_of_another_fit_is_refitted_from_its_examples(method, taught, ou
     original.save(output)
     header, arrays = opened(output.read_bytes())
     examples = {name: array for name, array in arrays.items() if not name.startswith("fit/")}
-    output.write_bytes(packed(header | {"fit": model_file.FIT - 1}, examples))
+    output.write_bytes(packed(header | {"fit": saving.FIT - 1}, examples))
     for refitted, before in zip(
         answers(handcue.load(output), original), answers(original, original), strict=True
     ):
@@ -51,10 +53,11 @@ def test_a_model_of_another_fit_is_refitted_from_its_examples(method, taught, ou
 
 def test_a_model_of_the_large_set_path_survives_saving(taught, output):
     exact = taught("auto").model
-    sparse = Recognizer.from_model(Model.fit(exact.recipe, exact.examples, most_prototypes=6))
+    model = Model.fit(exact.recipe, exact.examples, effort=Effort(most_prototypes=6))
+    sparse = Recognizer.from_model(Vocabulary((model,)))
     sparse.save(output)
     loaded = handcue.load(output)
-    assert (len(loaded.model.classifier.labels), len(loaded.model.examples)) == (6, 9)
+    assert (len(loaded.model.taught[0].classifier.labels), len(loaded.model.examples)) == (6, 9)
     assert answers(loaded, sparse) == answers(sparse, sparse)
 
 
@@ -113,9 +116,9 @@ def test_the_size_limit_holds_both_ways(taught, good_model, output, monkeypatch)
 
 
 def test_an_example_that_could_not_be_loaded_is_not_saved(taught, output):
-    model = taught("auto").model
+    (model,) = taught("auto").model.taught
     first, *others = model.examples
-    endless = replace(first, observation=first.observation | {"span": np.array([0.0, 7200.0])})
+    endless = replace(first, observation=replace(first.observation, end=7200.0))
     with pytest.raises(ModelError, match=r"p0_1\.mp4: an example lasts at most 60 minutes"):
-        Recognizer.from_model(replace(model, examples=[*others, endless])).save(output)
+        Recognizer.from_model(Vocabulary((replace(model, examples=[*others, endless]),))).save(output)
     assert output.read_bytes() == b"the old model"

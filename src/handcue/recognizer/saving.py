@@ -58,19 +58,30 @@ def save_vocabulary(vocabulary: Vocabulary, path: str | os.PathLike[str]) -> Non
 
 def load_vocabulary(path: str | os.PathLike[str]) -> Vocabulary:
     with opened_model_file(path) as contents:
-        header = contents.header
-        recipe = make_recipe(header["method"], header["options"])
-        entries = zip(contents.observations, header["examples"], strict=True)
-        examples = [Example(recipe.from_arrays(arrays), **entry) for arrays, entry in entries]
-        checks.check_examples(examples)
-        parts = tuple(map(built_in, header["built_in"]))
-        require(examples or parts, "a gesture")
-        if parts and not checks.teaches(examples):
-            return Vocabulary((), parts)
-        is_current = header["fit"] == FIT
-        model = _fitted(recipe, examples, header, contents.fit) if is_current else Model.fit(recipe, examples)
-        checks.check_fit(model)
-        return Vocabulary((model,), parts)
+        recipe = make_recipe(contents.header["method"], contents.header["options"])
+        try:
+            return _vocabulary(recipe, contents)
+        except (KeyError, ValueError) as error:
+            if contents.header["observer"] == recipe.observer_version:
+                raise
+            raise ModelError(
+                "its examples are from a handcue that analysed clips differently: train again"
+            ) from error
+
+
+def _vocabulary(recipe: Recipe, contents: Contents) -> Vocabulary:
+    header = contents.header
+    entries = zip(contents.observations, header["examples"], strict=True)
+    examples = [Example(recipe.from_arrays(arrays), **entry) for arrays, entry in entries]
+    checks.check_examples(examples)
+    parts = tuple(map(built_in, header["built_in"]))
+    require(examples or parts, "a gesture")
+    if parts and not checks.teaches(examples):
+        return Vocabulary((), parts)
+    is_current = header["fit"] == FIT
+    model = _fitted(recipe, examples, header, contents.fit) if is_current else Model.fit(recipe, examples)
+    checks.check_fit(model)
+    return Vocabulary((model,), parts)
 
 
 def _fit_arrays(model: Model) -> Arrays:
