@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import clips_of, examples_of, percent, print_table
-from handcue.cues.cue import Observation
 from handcue.evaluation.protocols import splits
+from handcue.hands.observation import Observation
 from handcue.recognizer.model import Model
 from handcue.recognizer.recipes import make_recipe
 from handcue.threads import one_thread

@@ -86,7 +86,7 @@ class Study:
         """(clips, training clips), for the clips that this draw uses."""
         (cue,), observations = part.cues(), self._observations[_observer(part)]
         train, test = self.splits[draw]
-        learnt = cue.learn([observations[index] for index in train])
+        learnt = cue.learn([observations[index] for index in train], self.labels[train])
         used = np.concatenate([train, test])
         vectors = np.stack([cue.describe(observations[index], learnt) for index in used])
         distances = np.zeros((len(observations), len(train)), np.float32)

@@ -20,6 +20,8 @@ from benchmarks.common import examples_of, percent, print_table
 from handcue.arrays import Arrays
 from handcue.demo import render_gesture, render_stream, render_stroke
 from handcue.evaluation.run import evaluate, plan
+from handcue.hands.observation import Observation
+from handcue.recognizer.model import Effort
 from handcue.recognizer.recipes import make_recipe
 from handcue.storage.cache import Cache
 from handcue.video import DEFAULT_FPS, fingerprint, write_video
@@ -55,7 +57,7 @@ def perturbed(observation: Arrays, random: np.random.Generator) -> Arrays:
     for name, array in observation.items():
         if name == "span" or name.endswith(".time"):
             take[name] = array * pace
-        elif name.endswith((".points", ".metres")):
+        elif name.endswith(".points"):
             points = array + random.normal(0, 0.01, array.shape) * (
                 array.std(axis=1, keepdims=True, dtype=float)
             )
@@ -66,7 +68,7 @@ def perturbed(observation: Arrays, random: np.random.Generator) -> Arrays:
     return take
 
 
-def cached_clips(folder: Path, count: int, takes: list[list[Arrays]], video: bytes) -> None:
+def cached_clips(folder: Path, count: int, takes: list[list[Observation]], video: bytes) -> None:
     """A data set in `folder`/clips, whose entries in the cache `folder` are perturbed copies of `takes`.
 
     The files are one rendered clip with a serial number at its end. They are hashed and never decoded.
@@ -77,7 +79,7 @@ def cached_clips(folder: Path, count: int, takes: list[list[Arrays]], video: byt
         path = folder / "clips" / f"stroke{gesture}" / f"p{take % RENDERED_TAKES}_{take}.mp4"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(video + str(serial).encode())
-        observation = perturbed(takes[gesture][take % RENDERED_TAKES], random)
+        observation = perturbed(takes[gesture][take % RENDERED_TAKES].to_arrays(), random)
         cache.put(cache.key(fingerprint(path), AUTO.observer, DEFAULT_FPS), observation)
 
 
@@ -93,7 +95,7 @@ def fit(scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
         yield time_training(scratch / str(count), [takes[-1] for takes in rendered])
 
 
-def time_training(folder: Path, unseen: list[Arrays]) -> Row:
+def time_training(folder: Path, unseen: list[Observation]) -> Row:
     path = folder / "model.handcue"
     seconds, peak = run("train", folder / "clips", "-o", path, cache=folder)
     handcue.load()  # so that imports do not count as loading
@@ -161,7 +163,10 @@ def accuracy(scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
         examples = examples_of(name)
         splits = plan("people", [str(each.label) for each in examples], [each.person for each in examples])
         half = min(len(train) for train, _ in splits) // 2
-        exact, large = (evaluate(AUTO, examples, "people", most_prototypes=n) for n in (len(examples), half))
+        exact, large = (
+            evaluate(AUTO, examples, "people", effort=Effort(most_prototypes=n))
+            for n in (len(examples), half)
+        )
         yield {
             "Set": name,
             "Prototypes": half,

@@ -19,8 +19,8 @@ from benchmarks.common import cpu_ms, print_table
 from benchmarks.environments import SCRATCH
 from benchmarks.scale import run
 from handcue.cues.auto.timeline import Timeline
-from handcue.cues.auto.windows import Windows
 from handcue.demo import render_gesture, render_stream, render_stroke
+from handcue.hands.pairing import find_performer
 from handcue.recognizer.recipes import METHODS, make_recipe
 from handcue.recognizer.recipes.keyframe_fusion import CUES
 from handcue.threads import one_thread
@@ -138,10 +138,11 @@ def cue_rows() -> Iterator[list[str]]:
         return f"{median(once() for _ in range(5)):.2f}"
 
     auto = make_recipe("auto")
-    windows = Windows(Timeline(auto.observe(FOLDER / "small.mp4", 30)))
+    seen = auto.observe(FOLDER / "small.mp4", 30)
+    timeline = Timeline(seen, find_performer(seen.hands))
     yield [
         "auto",
-        ", ".join(f"{cue.name} {typical_ms(cue.describe_windows, windows)}" for cue in auto.cues()),
+        ", ".join(f"{cue.name} {typical_ms(cue.measure, timeline)}" for cue in auto.cues()),
     ]
     frames = render_gesture("zigzag", 9)[::8][:5]
     for kind, names in CUES.items():
