@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from support.archives import packed
 from support.clips import encode, scene
+from support.hands import generated, swipe
 from support.servers import free_port
 
 import handcue
@@ -42,14 +43,48 @@ def own(data, tmp_path):
 
 @pytest.mark.parametrize(
     "removed, words",
-    [(".", ["own"]), ("left/p0_1.mp4", ["left", "no "]), ("left", ["own", "two gestures", "right"])],
-    ids=["no data", "an empty gesture", "a single gesture"],
+    [(".", ["own"]), ("left/p0_1.mp4", ["left", "no "])],
+    ids=["no data", "an empty gesture"],
 )
 def test_bad_data_leaves_the_old_model(removed, words, own, output, command):
     (shutil.rmtree if (own / removed).is_dir() else os.remove)(own / removed)
     status, (line,) = command("train", "own", "-o", output)
     assert status == 1 and all(word in line for word in words)
     assert output.read_bytes() == b"the old model"
+
+
+def test_one_gesture_makes_a_model_but_none_alone_does_not(own, output, command):
+    shutil.rmtree(own / "left")
+    assert command("train", "own", "-o", "right.handcue") == (0, [])
+    (own / "right").rename(own / "none")
+    status, (line,) = command("train", "own", "-o", output)
+    assert status == 1 and line.startswith("error: own: there is no gesture to teach")
+    assert output.read_bytes() == b"the old model"
+
+
+def test_every_command_names_a_bad_landmark_recording(own, output, command):
+    good = vars(generated(swipe(500, 300)))
+    np.savez(own / "left/bad.npz", **good | {"points": good["points"] * 640})
+    for arguments, expected in (
+        (["predict", "own/left/bad.npz"], 1),
+        (["watch", "own/left/bad.npz"], 1),
+        (["track", "own/left/bad.npz"], 1),
+        (["train", "own", "-o", output], 3),
+    ):
+        status, (line,) = command(*arguments)
+        assert status == expected and re.search(r"bad\.npz: .*looks like pixels", line)
+
+
+def test_what_needs_pixels_says_so_of_landmarks(taught, tmp_path, command):
+    generated(swipe(500, 300)).save("hand.npz")
+    uses = [["keyframes"], ["track", "--tracker", "superpixel"], ["track", "--video", "drawn.mp4"]]
+    for method in ("keyframe-fusion", "superpixel-trajectory"):
+        taught(method).save(method)
+        uses.append(["predict", "-m", method])
+    for arguments in uses:
+        status, (line,) = command(*arguments, "hand.npz")
+        assert status == 1 and line.startswith("error: hand.npz: this needs pixels")
+    assert not (tmp_path / "drawn.mp4").exists()
 
 
 def test_bad_clips_are_reported_and_the_others_taught(own, output, command):

@@ -37,13 +37,23 @@ def test_folders_with_litter(tmp_path):
         "cafe\u0301/李_1.avi",
     )
     make(tmp_path, ".DS_Store", "README.md", ".git/x", "__MACOSX/007/._ann_2.mov", "007/._ann_2.mov")
-    make(tmp_path, "007/Thumbs.db", "007/notes.txt", "007/preview.jpg", "007/old/")
+    make(tmp_path, "007/Thumbs.db", "007/notes.txt", "007/old/")
     assert listing(tmp_path) == [
         ("007/ann_2.mov", "007", "ann"),
         ("007/ann_10.MP4", "007", "ann"),
         ("cafe\u0301/李_1.avi", "café", "李"),
         ("NA/bo b.webm", "NA", "bo b"),
         ("None/cy_1.5", NONE, "cy"),
+    ]
+
+
+def test_photos_and_landmark_recordings_are_clips(tmp_path):
+    make(tmp_path, "fist/p1_1.jpg", "fist/p1_2.PNG", "fist/p2_1.npz", "fist/p3_1/1.jpg", "fist/p3_1/2.jpg")
+    assert [(clip, person) for clip, _, person in listing(tmp_path)] == [
+        ("fist/p1_1.jpg", "p1"),
+        ("fist/p1_2.PNG", "p1"),
+        ("fist/p2_1.npz", "p2"),
+        ("fist/p3_1", "p3"),
     ]
 
 
@@ -71,7 +81,7 @@ def test_layouts(tmp_path, layout, file, expected):
     [
         ([], "missing", None, "missing: no such"),
         (["a.mp4"], ".", None, "each gesture needs one"),
-        (["a.mp4"], "a.mp4", None, "a single video"),
+        (["a.mp4"], "a.mp4", None, "a single clip"),
         (["wave/a.mp4", "fist/.DS_Store"], ".", None, "fist: .*no videos"),
         (["ann/wave/a.mp4"], ".", None, "--layout"),
         (["wave/a.mp4"], ".", "{person}/{clip}", "needs {label}"),

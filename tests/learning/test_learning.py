@@ -114,8 +114,8 @@ def test_the_default_protocol_needs_people_who_share_gestures(people, protocol):
 
 @given(st.integers(1, 300), st.integers(0, 300))
 def test_a_table_forgets_all_but_one_earlier_row(rows, before):
-    table = Table("t", value=((), np.int32))
+    table = Table(value=((), np.int32))
     for time in range(rows):
         table.append(time, value=time)
     table.forget(before)
-    assert list(table.arrays()["t.value"]) == list(range(max(0, min(before, rows) - 1), rows))
+    assert list(table.between()["value"]) == list(range(max(0, min(before, rows) - 1), rows))

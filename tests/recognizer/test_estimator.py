@@ -112,7 +112,7 @@ def test_shares_follow_the_order_of_the_classes(recognizer):
     ("use", "message"),
     [
         (lambda: Recognizer().predict(["a.mp4"]), "not fitted"),
-        (lambda: Recognizer().fit(["a.mp4", "b.mp4"], ["one", "one"]), "at least two gestures"),
+        (lambda: Recognizer().fit(["a.mp4", "b.mp4"], ["none", None]), "no gesture to teach"),
         (lambda: Recognizer().fit(["a.mp4", "b.mp4"], ["one"]), "2 clips but 1 labels"),
         (lambda: Recognizer().fit(["a.mp4", "b.mp4"], ["one", "two"]), "a.mp4"),
         (lambda: Recognizer("best").fit(["a.mp4", "b.mp4"], ["one", "two"]), "unknown method"),

@@ -62,7 +62,7 @@ def test_every_cue_gives_one_length_for_awkward_clips(recipe, takes):
     awkward = [clip, clip[:1], clip[:2], clip.transpose(0, 2, 1, 3), clip[:, :6], clip[:3, :6, :6], BLANK]
     (cue,) = recipe.cues()
     observations = [recipe.observe(np.ascontiguousarray(each), 15) for each in awkward]
-    learnt = cue.learn(observations)
+    learnt = cue.learn(observations, np.arange(len(observations)))
     lengths = np.linalg.norm([cue.describe(observation, learnt) for observation in observations], axis=1)
     assert lengths[0] == pytest.approx(1, abs=0.01)
     assert (lengths < 1.01).all()
@@ -72,7 +72,8 @@ def test_every_cue_gives_one_length_for_awkward_clips(recipe, takes):
 def test_a_bag_has_n_times_d_entries(selector, takes):
     recipe = KeyframeFusion(key_frames=3, words=7, selector=selector)
     observation = recipe.observe(takes[0][0], 15)
-    assert [len(cue.describe(observation, cue.learn([observation]))) for cue in recipe.cues()] == [21, 21]
+    vectors = [cue.describe(observation, cue.learn([observation], np.arange(1))) for cue in recipe.cues()]
+    assert [len(vector) for vector in vectors] == [21, 21]
 
 
 def test_more_words_than_descriptors(takes, tmp_path):

@@ -123,8 +123,8 @@ def test_a_stream_keeps_only_its_recent_past(recognizer):
     for i in range(300):
         spotter.push(clip[i % len(clip)], i / 10)
     kept = spotter._observer.observation()
-    assert kept["hand.time"][1] > 30 - 13
-    assert kept["flow.time"][1] > 30 - 13
+    assert min(hand.start for hand in kept.hands) > 30 - 13
+    assert (kept.scene.flow_times[1:] > 30 - 13).all()
 
 
 def test_misuse_gets_a_clear_error(recognizer):

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
-from handcue.tracking.landmarks.geometry import palm_centre
-from handcue.tracking.landmarks.roles import BYSTANDER, LEAD, PARTNER, assign_roles
 
 from handcue.demo import render_empty_room, render_gesture, render_stream
+from handcue.hands.geometry import palm_centre
 from handcue.tracking.landmarks import search, track_landmarks
 
 
@@ -37,16 +36,6 @@ def test_a_small_hand_far_away_is_found():
     near = render_gesture("left", 1)
     far = np.pad(near, ((0, 0), (300, 180), (500, 140), (0, 0)), mode="edge")
     assert np.mean(np.array(track_landmarks(far).states) != "absent") > 0.6
-
-
-@pytest.mark.parametrize(("size", "role"), [(0.1, PARTNER), (0.04, BYSTANDER)])
-def test_a_second_hand_is_a_partner_only_at_the_same_distance(size, role):
-    times = np.repeat(np.arange(30) / 30, 2)
-    identities = np.tile([0, 1], 30)
-    points = np.zeros((60, 21, 2)) + (times * np.where(identities, 0.02, 0.3))[:, None, None]
-    roles = assign_roles(times, identities, points, np.where(identities, size, 0.1))
-    assert set(roles[::2]) == {LEAD}
-    assert set(roles[1::2]) == {role}
 
 
 def test_vot_hand_is_tracked_with_no_box_given(shared):
