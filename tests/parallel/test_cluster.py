@@ -68,7 +68,7 @@ def comparable(result):
     if isinstance(result, ClipError):
         return str(result)
     return result.content, {
-        name: (array.shape, array.tobytes()) for name, array in result.observation.items()
+        name: (array.shape, array.tobytes()) for name, array in result.observation.to_arrays().items()
     }
 
 

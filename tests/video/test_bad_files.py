@@ -49,9 +49,16 @@ def test_missing_empty_and_other_files(tmp_path):
     for name in ("notes.mp4", "notes.txt"):
         (tmp_path / name).write_text("Some notes.\n" * 500)
         assert "not a video" in refusal(tmp_path / name)
-    for name in ("photo.jpg", "photo.png"):
-        Image.fromarray(CLEAN[0]).save(tmp_path / name)
-        assert "not a video" in refusal(tmp_path / name)
+
+
+@pytest.mark.parametrize("kind", ["jpeg", "png"])
+def test_bad_photos(kind, tmp_path):
+    Image.fromarray(CLEAN[0]).save(misnamed := tmp_path / "photo.mp4", kind)
+    assert "still picture under another name" in refusal(misnamed)
+    whole, path = misnamed.read_bytes(), tmp_path / f"photo.{kind}"
+    for content, cause in ((b"", "empty"), (b"Some notes.", "not a picture"), (whole[:-200], "cut off")):
+        path.write_bytes(content)
+        assert cause in refusal(path)
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")

@@ -15,6 +15,7 @@ from av.stream import Disposition
 from handcue.errors import ClipError
 from handcue.video.clip import unreadable
 from handcue.video.decoded import DecodedFrame, Display
+from handcue.video.folders import is_picture
 from handcue.video.frame import Frame
 from handcue.video.limits import MAX_PIXELS, check_length, check_size
 from handcue.video.truncation import is_cut_off
@@ -99,7 +100,8 @@ def _opened(name: str) -> Iterator[InputContainer]:
     except av.FFmpegError as error:
         from handcue.video.pictures import check_picture
 
-        cause = "the video is damaged" if opened else "not a video file, or a damaged one"
+        kind = "picture" if is_picture(Path(name)) else "video file"
+        cause = "the video is damaged" if opened else f"not a {kind}, or a damaged one"
         if not opened and check_picture(Path(name), name):
             cause = _STILL
         raise ClipError(f"{name}: {cause}") from error

@@ -59,7 +59,7 @@ def _on_disk(name: str, fps: float, start: float = 0.0, end: float = math.inf) -
         check_length(name, min(end, len(files) / fps) - start)
         for index in range(int(min(start * fps, len(files))), len(files)):
             yield ArrayFrame(index, index / fps, read_picture(files[index]))
-    elif is_picture(Path(name)):
+    elif _is_photo(name):
         from handcue.video.pictures import read_picture
 
         photo = ArrayFrame(0, 0.0, read_picture(Path(name)))
@@ -71,6 +71,15 @@ def _on_disk(name: str, fps: float, start: float = 0.0, end: float = math.inf) -
         from handcue.video.container import decode_file
 
         yield from decode_file(name, fps, start, end)
+
+
+def _is_photo(name: str) -> bool:
+    """It takes both the name and the content: a video is a video under any name."""
+    if not is_picture(Path(name)):
+        return False
+    from handcue.video.pictures import check_picture
+
+    return check_picture(Path(name), name)
 
 
 def _excerpt(excerpt: Excerpt, fps: float) -> Iterator[Frame]:
