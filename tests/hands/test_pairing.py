@@ -16,16 +16,26 @@ def starts(tracks):
         (swipe(200, 280, left=True), True),
         (still(280, 190, "victory", left=True), True),
         (still(280, 190, "fist", left=True), False),
+        (still(280, 190, left=True), False),
         (swipe(200, 240, left=True, palm=18), False),
         (swipe(200, 280), False),
         (swipe(-200, -120, left=True), False),
     ],
-    ids=["moving", "posing", "a fist", "further back", "another right hand", "out of reach"],
+    ids=["moving", "posing", "a fist", "relaxed", "further back", "another right hand", "out of reach"],
 )
 def test_a_partner_is_the_same_persons_and_takes_part(other, is_partner):
     performer = find_performer(generated(other, LEAD).tracks())
     assert starts(performer.lead) == pytest.approx([560], abs=6)
     assert len(performer.partner) == is_partner
+
+
+@pytest.mark.parametrize("pose", ["victory", "thumbs_up"])
+@pytest.mark.parametrize("rest", [None, "fist"])
+def test_a_still_pose_leads_a_resting_hand_that_is_longer_in_view(pose, rest):
+    hands = still(240, 190, rest, left=True), still(420, 190, pose, since=1)
+    performer = find_performer(generated(*hands).tracks())
+    assert [track.side for track in performer.lead if track.end > 1] == ["right"]
+    assert not performer.partner
 
 
 def test_a_hand_that_is_lost_and_found_stays_the_lead():

@@ -7,7 +7,7 @@ import numpy as np
 
 from handcue.hands.geometry import length, rightness
 from handcue.hands.paths import nearest
-from handcue.hands.shape import form_of, raised_fingers
+from handcue.hands.shape import held_out
 from handcue.hands.track import HandTrack
 
 _SAME_PERSON = 0.62  # the least ratio of sizes between two hands at one distance
@@ -15,7 +15,6 @@ _ARM_SPAN = 9.0  # hand sizes; hands that gesture together are closer than this
 _SAME_HAND = 0.45  # the least ratio of sizes between a hand and itself a moment later
 _NEAR_IN_TIME = 1.0  # seconds
 _ACTIVE = 0.2  # hand sizes by which the landmarks of a hand that does something stray
-_RAISED = 0.7
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def could_pair(first: HandTrack, second: HandTrack) -> bool:
 
 def takes_part(track: HandTrack) -> bool:
     """A hand rests if it neither moves nor holds up a finger."""
-    return activity(track) > _ACTIVE or raised_fingers(form_of(track.points))[:, 1:].max() > _RAISED
+    return activity(track) > _ACTIVE or bool(held_out(track.points)[:, 1:].any())
 
 
 def activity(track: HandTrack) -> float:
@@ -62,7 +61,9 @@ def activity(track: HandTrack) -> float:
 
 
 def prominence(track: HandTrack) -> float:
-    return (track.end - track.start + 0.03) * track.size * (0.03 + min(activity(track), 1.5))
+    """Between two hands that keep still, the one that shows a pose comes first."""
+    busy = max(activity(track), _ACTIVE * held_out(track.points).any(axis=1).mean())
+    return (track.end - track.start + 0.03) * track.size * (0.03 + min(busy, 1.5))
 
 
 def _overlap(first: HandTrack, second: HandTrack) -> float:

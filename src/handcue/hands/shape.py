@@ -46,6 +46,12 @@ def raised_fingers(form: Array) -> Array:
     return np.clip(np.column_stack([thumb, (form[:, 1:5] - 1.05) / 0.55]), 0, 1)
 
 
+def held_out(points: Array) -> Array:
+    """(n, 21, 3) to (n, 5): whether each finger is raised and straight. A relaxed one is bent."""
+    form = form_of(points)
+    return (raised_fingers(form) > 0.7) & (form[:, 5:10] > 0.25)
+
+
 def openness(form: Array) -> Array:
     """(n, 3) how far the index finger reaches, how far the three beyond it do, and the gap of a pinch."""
     return np.column_stack([form[:, 1], form[:, 2:5].mean(axis=1), 2 * form[:, 14]])
