@@ -1,8 +1,11 @@
 """Landmark recordings: what is kept, and what is refused."""
 
 import os
+import re
 import tracemalloc
 import zipfile
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -78,6 +81,17 @@ def test_mediapipes_units_become_fractions_of_the_longer_side(size, scale):
 def test_files_as_people_write_them_are_read(change, hands, tmp_path):
     np.savez(tmp_path / "take.npz", **GOOD | change)
     assert [len(track.times) for track in read_landmarks(tmp_path / "take.npz").tracks()] == [30] * hands
+
+
+def test_the_manuals_three_lines_write_a_recording(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs/data.md").read_text(encoding="utf-8")
+    (code,) = [block for block in re.findall(r"```python\n(.*?)```", manual, re.DOTALL) if "savez" in block]
+    frames = [[[SimpleNamespace(x=x, y=y, z=z) for x, y, z in hand] for hand in frame] for frame in POINTS]
+    results = [SimpleNamespace(hand_landmarks=hands) for hands in [[], *frames[1:]]]
+    monkeypatch.chdir(tmp_path)
+    exec(code, {"np": np, "results": results, "times": TIME.tolist()})
+    (track,) = read_landmarks("wave.npz").tracks()
+    np.testing.assert_array_equal(track.times, TIME[1:])
 
 
 BAD = {

@@ -7,14 +7,16 @@ import pytest
 
 from handcue import Recognizer
 from handcue.datasets import LabelledClip
-from handcue.recognizer.recipes import METHODS
+from handcue.recognizer.model import Effort, Model
+from handcue.recognizer.recipes import METHODS, make_recipe
 
 
-def held_out_accuracy(recognizer, examples, labels, order):
+def held_out_accuracy(method, examples, labels, order):
     """Two clips of each label are held out, and all the others taught."""
     test = [index for label in set(labels) for index in [i for i in order if labels[i] == label][:2]]
-    recognizer.fit_examples([replace(examples[i], label=labels[i]) for i in order if i not in test])
-    predictions = recognizer.model.predict([examples[index].observation for index in test])
+    taught = [replace(examples[i], label=labels[i]) for i in order if i not in test]
+    model = Model.fit(make_recipe(method), taught, effort=Effort(training=0.1))  # a leak needs no more
+    predictions = model.predict([examples[index].observation for index in test])
     return np.mean([each.best == labels[index] for each, index in zip(predictions, test, strict=True)])
 
 
@@ -26,7 +28,7 @@ def test_shuffled_labels_score_near_chance(takes, method):
     random = np.random.default_rng(0)
 
     def accuracy(names):
-        return held_out_accuracy(recognizer, examples, names, random.permutation(len(names)).tolist())
+        return held_out_accuracy(method, examples, names, random.permutation(len(names)).tolist())
 
     assert np.mean([accuracy(labels) for _ in range(3)]) > 0.8
     shuffled = [accuracy(random.permutation(labels).tolist()) for _ in range(15)]

@@ -1,6 +1,7 @@
 """Models that releases saved, taught from rendered clips. Never remake them.
 
 Those named FORMAT-METHOD were taught two swipes. The larger ones are kept packed with xz.
+`2-auto` has had its fit taken out, so it is refitted as it loads and outlives any change to fitting.
 """
 
 import lzma
