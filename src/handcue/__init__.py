@@ -11,11 +11,13 @@ if TYPE_CHECKING:
     from handcue.recognizer.estimator import Recognizer, load
     from handcue.recognizer.prediction import Prediction
     from handcue.spotting.event import Event
+    from handcue.spotting.hand_state import HandState
     from handcue.spotting.spotter import Spotter
 
 __all__ = [
     "ClipError",
     "Event",
+    "HandState",
     "HandcueError",
     "Landmarks",
     "ModelError",
@@ -34,6 +36,7 @@ _HOMES = {
     "load": "recognizer.estimator",
     "Prediction": "recognizer.prediction",
     "Event": "spotting.event",
+    "HandState": "spotting.hand_state",
     "Spotter": "spotting.spotter",
 }
 

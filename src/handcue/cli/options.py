@@ -15,7 +15,7 @@ ModelNames = Annotated[
         "-m",
         "--model",
         metavar="MODEL",
-        help="A model file, or the built-in gestures, digits or poses. Repeat it for several. [default: gestures]",
+        help="A model file, or the built-in gestures, digits or poses. May be repeated. [default: gestures]",
     ),
 ]
 Rotate = Annotated[

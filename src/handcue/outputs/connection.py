@@ -21,7 +21,7 @@ _log = logging.getLogger(__name__)
 
 
 class Connection:
-    """`status` is the topic that says `offline` when it ends. `hear` gets a topic, payload and retain flag."""
+    """`status` is the topic that says `offline` when it ends. `hear` gets topic, payload and retain flag."""
 
     def __init__(
         self, address: Address, status: str, topics: Sequence[str], hear: Callable[[str, bytes, bool], None]

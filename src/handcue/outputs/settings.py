@@ -1,4 +1,4 @@
-"""The tables of the TOML file. Messages name a setting and never quote its value, which may hold a password."""
+"""The tables of the TOML file. Messages name a setting but never its value, which may hold a password."""
 
 import difflib
 from collections.abc import Collection, Iterator

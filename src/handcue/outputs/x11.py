@@ -1,4 +1,4 @@
-"""A keyboard and mouse on an X display, with the key names and methods of pynput's, which serves other systems.
+"""A keyboard and mouse on an X display, with the key names and methods that pynput has on other systems.
 
 On Linux pynput requires evdev, which cannot be installed without a C compiler.
 """

@@ -16,8 +16,8 @@ def recognizer_for(settings: WatchSettings) -> Recognizer:
     recognizer = load(*settings.model)
     if recognizer.method != "auto":
         raise HandcueError(
-            f"{settings.model[0]}: a {recognizer.method} model works on whole clips and cannot watch a stream: "
-            "train one with the method auto"
+            f"{settings.model[0]}: a {recognizer.method} model works on whole clips and cannot "
+            "watch a stream: train one with the method auto"
         )
     return recognizer
 

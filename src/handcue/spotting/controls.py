@@ -18,9 +18,8 @@ _STILL = 0.2  # hand sizes by which a hand may stray while it takes hold
 _FACING, _ASIDE = 0.7, 2.5  # a cosine; seconds
 _LETTING_GO = 0.15  # seconds for which a grip may be lost or misread
 _WITHDRAWAL = 0.4  # seconds after letting go, in which the hand's movement is no gesture
-_WATCHING = (
-    0.15  # seconds between readings of a raised hand: closing a pinch changes too few pixels to notice
-)
+# Seconds between readings of a raised hand: closing a pinch changes too few pixels to notice.
+_WATCHING = 0.15
 _SCREEN = 0.7  # the middle share of the zone that spans the screen, since a hand at the edge is cut off
 _FLIPPED = ("drag_x", "dial")
 
@@ -35,9 +34,7 @@ class _Engaged:
 @dataclass
 class _Hand:
     posture: Posture
-    forming: dict[type[Grip], Posture] = field(
-        default_factory=dict
-    )  # since when it has been still in a shape
+    forming: dict[type[Grip], Posture] = field(default_factory=dict)  # as it came to rest in that shape
     engaged: dict[type[Grip], _Engaged] = field(default_factory=dict)
     free_from: float = -math.inf
 

@@ -20,9 +20,7 @@ _NOISE, _CLOSED, _OPENED = 0.06, 0.3, 0.45
 _FIST, _CURLED, _SPREAD, _STRAIGHT = 1.1, 1.2, 1.6, 1.8
 _UPRIGHT = 0.6  # the cosine of the most that a hand may lean
 _FINGER = 0.85  # a straight index finger's length, as a share of its knuckle's distance from the wrist
-_FLOWING = (
-    0.05  # seconds; optical flow carries a hand of unchanging shape over one frame, at a tenth the cost
-)
+_FLOWING = 0.05  # seconds; optical flow carries an unchanging hand over one frame, at a tenth the cost
 _RESTING = 1.5  # seconds after which a gap that no longer changes is let go
 
 

@@ -9,12 +9,11 @@ from typing import Any
 from handcue.arrays import Array
 from handcue.datasets import gesture_name
 from handcue.detection.decoder import Decoder, Detection
-from handcue.detection.scanner import SCENE, STEP, Scanner
+from handcue.detection.scanner import SCENE, STEP, Candidate, Scanner
 from handcue.detection.thresholds import leeway
 from handcue.detection.ticks import RATE
 from handcue.errors import HandcueError
 from handcue.hands.geometry import rightness
-from handcue.hands.observation import Observation
 from handcue.hands.pairing import prominence
 from handcue.hands.track import HandTrack
 from handcue.recognizer.builtin import BUILT_IN, built_in
@@ -81,6 +80,7 @@ class Spotter:
                 choices = ", ".join(dict.fromkeys([*self.gestures, *BUILT_IN["poses"]]))
                 raise HandcueError(f"there is no gesture {wake!r} to wake by; choose from {choices}")
             model = replace(model, built_in=(*model.built_in, built_in("poses")))
+        self._wanted = {*self.gestures, *([self._gate.gesture] if self._gate else [])}
         self._detectors, self._leeway = model.detectors(mirror, live), leeway(sensitivity)
         self._memory = max(detector.longest for detector, _ in self._detectors) / RATE + 1
         self.view = Viewpoint(rotate, Zone(*zone or ()))
@@ -99,7 +99,8 @@ class Spotter:
 
         A `Frame` brings its own time.
         """
-        events = self._advance(frame.time if time is None and isinstance(frame, Frame) else time)
+        own = isinstance(frame, Frame) and time in (None, frame.time)
+        events = self._advance(frame.time if isinstance(frame, Frame) and own else time, in_seconds=own)
         picture = frame if isinstance(frame, Frame) else as_frame(frame, self._frames, self._time)
         picture.time = self._time
         self._observer.attend(self._attention())
@@ -119,8 +120,11 @@ class Spotter:
         return events + self._step()
 
     def flush(self) -> list[Event]:
-        """End the stream: decide what was pending, and end every hold and control. Then it can start anew."""
-        return self._end(decide=True)
+        """End the stream: decide what was pending, and end every hold and control. Then it can start anew.
+
+        A live gesture that has been pending for seconds is dropped.
+        """
+        return self._end(decide=not self._live or wall_clock() - self._pushed_at < _BREAK)
 
     @property
     def awake(self) -> bool:
@@ -150,7 +154,7 @@ class Spotter:
     def _end(self, decide: bool) -> list[Event]:
         events = []
         if math.isfinite(self._time):
-            now, candidates = round(self._time * RATE), self._scanner.scan(self._recent(), final=True)
+            now, candidates = round(self._time * RATE), self._candidates(final=True)
             under_way = {each.candidate for each in self._decoder.held(now)}
             found = self._decoder.step(now, candidates) + self._decoder.flush(now)
             events = [
@@ -160,11 +164,11 @@ class Spotter:
         self._start()
         return events
 
-    def _advance(self, given: float | None) -> list[Event]:
-        time, events = self._checked(given, self._time), []
+    def _advance(self, given: float | None, in_seconds: bool = False) -> list[Event]:
+        time, events = self._checked(given, self._time, in_seconds), []
         if time - self._time > _BREAK:
             # A gesture made just before a camera dropped out is not wanted when it comes back.
-            events = self._end(decide=not self._live or wall_clock() - self._pushed_at < _BREAK)
+            events = self._end(decide=not self._live)
         self.seconds += time - self._time if math.isfinite(self._time) else 0
         self._time, self._pushed_at = time, wall_clock()
         self._frames += 1
@@ -177,9 +181,11 @@ class Spotter:
     def _in_view(self) -> list[HandTrack]:
         return [track for track in self._observer.tracks(self._time - 1) if track.end == self._observer.end]
 
-    def _recent(self) -> Observation:
+    def _candidates(self, final: bool = False) -> list[Candidate]:
         recent = self._observer.recent(self._time - self._memory)
-        return replace(recent, hands=tuple(filter(None, map(self._controls.free, recent.hands))))
+        recent = replace(recent, hands=tuple(filter(None, map(self._controls.free, recent.hands))))
+        # The built-in poses that come along with a wake gesture must not take a hand from the model's own.
+        return [each for each in self._scanner.scan(recent, final) if str(each.match.label) in self._wanted]
 
     def _step(self) -> list[Event]:
         controls = []
@@ -192,7 +198,7 @@ class Spotter:
         if (now + 1) // STEP <= self._decided:
             return []
         self._decided = (now + 1) // STEP
-        found = self._decoder.step(now, self._scanner.scan(self._recent()))
+        found = self._decoder.step(now, self._candidates())
         held, new = self._decoder.held(now), {each.candidate for each in found}
         self._held = {hand for each in held for hand in each.candidate.hands}
         return [self._event(each, each.phase) for each in found] + [
@@ -202,8 +208,6 @@ class Spotter:
     def _reported(self, events: list[Event], final: bool = False) -> list[Event]:
         """Those that the caller asked for and the gate lets through."""
         if self._gate:
-            wanted = {*self.gestures, self._gate.gesture}
-            events = [event for event in events if event.kind != "gesture" or event.label in wanted]
             events = self._gate.step(self._time, events) + (self._gate.sleep(self._time) if final else [])
             if not self._gate.awake:
                 self._controls.flush(self._time)

@@ -1,4 +1,4 @@
-"""The rules of `ui --outputs`. They come from the command line alone: the page can neither read nor edit them."""
+"""The rules of `ui --outputs`. They come from the command line: the page can neither read nor edit them."""
 
 import threading
 from pathlib import Path

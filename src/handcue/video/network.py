@@ -36,7 +36,10 @@ warnings.filterwarnings("ignore", "The demuxer did not use these options", modul
 
 
 class _Watchdog:
-    """Notices that the pictures have stopped. FFmpeg's timeout does not while sound keeps coming."""
+    """Notices that the pictures have stopped. FFmpeg's timeout does not while sound keeps coming.
+
+    It also refuses the old pictures that have piled up while this process was suspended.
+    """
 
     def __init__(self, name: str) -> None:
         self._name, self._deadline = name, time.monotonic() + FIRST_FRAME_TIMEOUT
@@ -46,10 +49,10 @@ class _Watchdog:
 
     def packets(self, container: InputContainer, stream: av.VideoStream) -> Iterator[av.Packet]:
         for packet in container.demux():
+            if time.monotonic() > self._deadline:
+                raise ClipError(f"{self._name}: the stream goes on, but its pictures stopped")
             if packet.stream.index == stream.index:
                 yield packet
-            if time.monotonic() > self._deadline:
-                raise ClipError(f"{self._name}: the stream goes on, but has no pictures")
 
 
 def connect_stream(url: str, ca_file: CaFile = None) -> Connection:
