@@ -12,12 +12,15 @@ if TYPE_CHECKING:
 _ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
-def print_event(event: "Event", as_json: bool, phases: bool, moves: bool) -> None:
+def print_event(event: "Event", as_json: bool, phases: bool, moves: bool, clip: str | None = None) -> None:
     from handcue.spotting.event import without_phases
 
     shown = event if phases else without_phases(event)
     if shown and (phases or moves or shown.phase != "move"):
-        print(json.dumps(shown.to_json()) if as_json else shown, flush=True)
+        if as_json:
+            print(json.dumps(({"clip": clip} if clip else {}) | shown.to_json()), flush=True)
+        else:
+            print(f"{clip}: {shown}" if clip else shown, flush=True)
 
 
 @contextmanager

@@ -1,11 +1,6 @@
 """handcue watch"""
 
 import json
-import sys
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -17,19 +12,17 @@ from handcue.cli.running import ending_on_signals, print_event
 from handcue.errors import HandcueError
 
 if TYPE_CHECKING:
-    from handcue import Event, Spotter
-    from handcue.datasets import Interval
     from handcue.evaluation.events import StreamScore
     from handcue.outputs.settings import WatchSettings
-    from handcue.service import Step, Watcher
-    from handcue.video import Frame
+    from handcue.service import Watcher
 
 
 def watch(
     source: Annotated[
         str,
         typer.Argument(
-            metavar="SOURCE", help="A clip, a landmark recording, a camera number or a stream URL."
+            metavar="SOURCE",
+            help="A clip, a landmark recording, a folder of them, a camera number or a stream URL.",
         ),
     ],
     models: options.ModelNames = None,
@@ -71,6 +64,12 @@ def watch(
         Path | None,
         typer.Option(metavar="FILE.mp4", help="Write the source with hands, events and values drawn on."),
     ] = None,
+    annotations: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Write the gestures with their true intervals: .csv, .srt or .eaf."
+        ),
+    ] = None,
     zone: Annotated[
         str | None, typer.Option(metavar="X,Y,W,H", help="Look only there, in fractions of the picture.")
     ] = None,
@@ -90,44 +89,25 @@ def watch(
         "awake": awake,
         "ca_file": ca_file and str(ca_file),
     }
-    with ending_on_signals(), ExitStack() as stack:
-        from handcue.cli.console import file_progress
-        from handcue.files import MP4_FILE, check_writable
-        from handcue.hands.recording import Landmarks
-        from handcue.service.setup import source_for
+    with ending_on_signals():
+        from handcue.cli.watching import Run, is_folder_of_recordings
         from handcue.video.source import is_live
 
-        live = is_live(source)
-        settings, watcher = _prepare(given, outputs, live)
-        spotter = watcher.spotter
-        intervals = _read_truth(truth, spotter.gestures) if truth else []
-        if video:
-            check_writable(video, MP4_FILE)
-        opened = stack.enter_context(source_for(settings, source, wait, fps))
-        watched: Iterable[Frame] | Landmarks = opened
-        if not isinstance(opened, Landmarks):
-            if live:
-                print(
-                    f"Watching {opened.name} for {', '.join(spotter.gestures)}. Ctrl-C ends it.",
-                    file=sys.stderr,
-                )
-            else:
-                watched = stack.enter_context(file_progress(opened))
-        watcher.outputs.set_available(not wait or not live)
-        stack.enter_context(watcher.outputs)
-        stack.enter_context(ending_on_signals(watcher.stop))
-        report = _Report(
-            partial(print_event, as_json=as_json, phases=phases, moves=bool(controls)), bool(truth)
-        )
-        _follow(report.of(stack.enter_context(closing(watcher.watch(watched)))), spotter, video)
-        stack.close()
-        if not report.found and not live:
-            names = ", ".join([*spotter.gestures, *settings.controls])
-            print(f"{source}: found none of {names} in {spotter.seconds:.1f} s", file=sys.stderr)
+        settings, watcher = _prepare(given, outputs, is_live(source))
+        show = partial(print_event, as_json=as_json, phases=phases, moves=bool(controls))
+        run = Run(watcher, settings, show, fps, truth, annotations)
+        if not is_folder_of_recordings(source):
+            score = run.watch_source(source, wait, video)
+        elif video:
+            raise HandcueError(f"{source}: a folder of recordings; --video takes one recording")
+        else:
+            score = run.watch_folder(Path(source))
         if truth:
-            from handcue.evaluation.events import score_events
+            _print_score(score, as_json)
+        if run.failed:
+            from handcue.cli.console import SOME_CLIPS_FAILED
 
-            _print_score(score_events(report.gestures, intervals, spotter.seconds), as_json)
+            raise typer.Exit(SOME_CLIPS_FAILED)
 
 
 def _prepare(given: dict[str, Any], rules: Path | None, live: bool) -> tuple["WatchSettings", "Watcher"]:
@@ -147,47 +127,6 @@ def _prepare(given: dict[str, Any], rules: Path | None, live: bool) -> tuple["Wa
     settings = file.watching(settings) if file else settings
     spotter = spotter_for(settings, recognizer_for(settings), live)
     return settings, Watcher(spotter, file and build_outputs(str(rules), file, {None: spotter.gestures}))
-
-
-def _read_truth(path: Path, gestures: Sequence[str]) -> "list[Interval]":
-    from handcue.datasets import read_intervals
-
-    intervals = read_intervals(path)
-    if unknown := {interval.label for interval in intervals} - set(gestures):
-        print(f"{path}: the model has no {', '.join(sorted(unknown))}; they count as missed", file=sys.stderr)
-    return intervals
-
-
-class _Report:
-    """Prints events. If asked to `keep`, it lists each gesture with its true interval and when it fired."""
-
-    def __init__(self, show: Callable[["Event"], None], keep: bool) -> None:
-        self.found = False
-        self.gestures: list[Event] = []
-        self._show, self._keep = show, keep
-        self._fired: dict[tuple[str, int | None], float] = {}
-
-    def of(self, steps: Iterable["Step"]) -> Iterator["Step"]:
-        for step in steps:
-            for event in step.events:
-                self.found = True
-                self._show(event)
-                if self._keep and event.kind == "gesture":
-                    fired = self._fired.setdefault(key := (event.label, event.hand), event.fired)
-                    if event.phase == "end":
-                        self.gestures.append(replace(event, fired=fired))
-                        del self._fired[key]
-            yield step
-
-
-def _follow(steps: Iterator["Step"], spotter: "Spotter", video: Path | None) -> None:
-    if video:
-        from handcue.service.picture import FPS, pictures
-        from handcue.video import write_video
-
-        write_video(video, pictures(steps, spotter), FPS)
-    else:
-        deque(steps, maxlen=0)
 
 
 def _print_score(score: "StreamScore", as_json: bool) -> None:

@@ -15,6 +15,7 @@ from handcue.files import read_text
 
 _TIME = re.compile(r"\+?(?:(?:(\d{1,4}):)?(\d{1,4}):)?((?:\d{1,20}\.?\d*|\.\d+)(?:e[-+]?\d\d?)?)\s*s?", re.I)
 _GROUPED = re.compile(r"\d{1,3}([., '])\d{3}(?!\1)[.,]\d+|\d{1,3}([ '])\d{3}")  # 1,200.5 or 1 200
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -32,7 +33,7 @@ class Row:
             raise HandcueError(
                 f"{self.where}: {column} {text[:40]!r} holds a line break or control character"
             )
-        return text
+        return text.removeprefix("'") if _FORMULA.match(text) else text
 
     def span(self) -> tuple[float, float]:
         """(start, end) in seconds."""
@@ -57,6 +58,11 @@ class Row:
         if not match:
             raise HandcueError(f"{self.where}: {column} {text!r} is not a time such as 75.5 or 1:15.5")
         return 3600 * int(match[1] or 0) + 60 * int(match[2] or 0) + float(match[3])
+
+
+def as_text_cell(text: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless it has a `'`, which `Row.text` removes."""
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def read_table(

@@ -44,8 +44,8 @@ class Outputs:
 
     def send(self, event: Event) -> None:
         """Start the actions that the event calls for and return at once. Failures are logged."""
-        if self._broker and event.kind == "state":
-            self._broker.set_awake(event.camera, event.label == "wake")
+        if event.kind == "state":
+            self.set_awake(event.label == "wake", event.camera)
         if not self.is_enabled(event.camera):
             return self.release(event.camera)
         with self._lock:
@@ -65,6 +65,11 @@ class Outputs:
         """Tell MQTT whether the camera gives frames. Until told otherwise, it does."""
         if self._broker:
             self._broker.set_available(camera, available)
+
+    def set_awake(self, awake: bool, camera: str | None = None) -> None:
+        """Tell MQTT the state of a wake gate. `send` does so for `wake` and `sleep` events."""
+        if self._broker:
+            self._broker.set_awake(camera, awake)
 
     def is_enabled(self, camera: str | None = None) -> bool:
         """The camera's MQTT switch."""

@@ -44,7 +44,6 @@ class Service:
             name, file, {camera: each.gestures for camera, each in spotters.items()}
         )
         self._watchers = {camera: Watcher(each, self._outputs, camera) for camera, each in spotters.items()}
-        self._stopped = False
 
     @property
     def cameras(self) -> list[str]:
@@ -52,7 +51,6 @@ class Service:
 
     def stop(self) -> None:
         """From any thread, or a signal handler. `run` then gives what was pending, and ends."""
-        self._stopped = True
         for watcher in self._watchers.values():
             watcher.stop()
 
@@ -91,6 +89,6 @@ class Service:
                 _log.warning("%s: %s", watcher.camera, str(error) or type(error).__name__)
             self._outputs.release(watcher.camera)
             self._outputs.set_available(False, watcher.camera)
-            if self._stopped or not live:
+            if watcher.stopped or not live:
                 return
             time.sleep(_RETRY)

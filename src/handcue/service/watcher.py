@@ -28,18 +28,18 @@ class Watcher:
     def __init__(self, spotter: Spotter, outputs: Outputs | None = None, camera: str | None = None) -> None:
         self.spotter, self.camera = spotter, camera
         self.outputs = outputs or Outputs([])
-        self._stopped = False
+        self.stopped = False
 
     def stop(self) -> None:
         """From any thread, or a signal handler. What is pending is still decided."""
-        self._stopped = True
+        self.stopped = True
 
     def watch(self, source: Iterable[Frame] | Landmarks) -> Generator[Step, None, None]:
         """A step for each frame, and a last one with the events that the end decides."""
         try:
             for step in self._live(source) if isinstance(source, LiveSource) else self._recorded(source):
                 yield self._sent(step)
-                if self._stopped:
+                if self.stopped:
                     break
         finally:
             last = self._sent(Step(self.spotter.flush()))
@@ -54,6 +54,8 @@ class Watcher:
 
     def _live(self, source: LiveSource) -> Iterator[Step]:
         seen = time.monotonic()
+        if not self.spotter.awake:
+            self.outputs.set_awake(False, self.camera)
         while not source.closed:
             frame, enabled = source.poll(_POLL), self.outputs.is_enabled(self.camera)
             self.outputs.set_available(source.available, self.camera)

@@ -38,6 +38,17 @@ def is_clip_file(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES | PICTURE_SUFFIXES | {recording.SUFFIX}
 
 
+def recordings(folder: str | os.PathLike[str]) -> list[Path]:
+    """The videos and landmark recordings in a folder and below it. Links to folders are not followed."""
+    found = []
+    for path in entries(folder):
+        if path.is_dir():
+            found += [] if path.is_symlink() else recordings(path)
+        elif is_clip_file(path) and not is_picture(path):
+            found.append(path)
+    return found
+
+
 def frame_files(folder: str | os.PathLike[str]) -> list[Path]:
     files = [path for path in entries(folder) if is_picture(path)]
     if not files:
