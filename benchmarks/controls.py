@@ -31,30 +31,54 @@ def spot(spotter: Spotter, frames: Iterable[Frame]) -> list[Event]:
     return [event for frame in frames for event in spotter.push(frame)] + spotter.flush()
 
 
-def shaken(pictures: Iterable[Array], seed: int, fps: float = 30) -> Iterator[Array]:
-    """Sway and tremor, at 1 to 8 Hz, of about a tenth of a palm and three degrees."""
-    random = np.random.default_rng(seed)
-    rates, phases = random.uniform(1, 8, (3, 4)), random.uniform(0, 2 * np.pi, (3, 4))
-    for number, picture in enumerate(pictures):
-        height, width = picture.shape[:2]
-        x, y, turn = np.sin(2 * np.pi * rates * number / fps + phases).sum(axis=1) / np.sqrt(2)
-        warp = cv2.getRotationMatrix2D((width / 2, height / 2), 3 * turn, 1)
-        warp[:, 2] += 0.016 * height * np.array([x, y])
-        yield cv2.warpAffine(picture, warp, (width, height), borderMode=cv2.BORDER_REFLECT)
+def noisy(picture: Array, random: np.random.Generator) -> Array:
+    return (picture + 4 * random.standard_normal(picture.shape, np.float32)).clip(0, 255).astype(np.uint8)
+
+
+def hold_of(name: str, frames: Iterable[Frame], until: float) -> tuple[Event, Event] | None:
+    """The start and end of the pose, if it is one hold that lasts `until` its release."""
+    events = spot(Spotter(load("poses"), live=False, phases=True), frames)
+    edges = [each for each in events if each.label == name and each.phase != "hold"]
+    return (edges[0], edges[1]) if len(edges) == 2 and edges[1].fired >= until else None
 
 
 def holds(tries: int = 50) -> Iterator[Row]:
-    """The rendered hand takes 0.2 s to relax. The release is the middle of that."""
-    counts, delays = [], []
-    for seed in range(tries):
-        stream = render_stream([POSES[seed % len(POSES)]], seed, hold=10, left_hand=seed % 2 == 1)
-        name, _, end = stream.truth[0]
-        events = spot(Spotter(load("poses"), live=False, phases=True), timed(shaken(stream.frames(), seed)))
-        ends = [each for each in events if (each.label, each.phase) == (name.replace("open", "palm"), "end")]
-        counts.append(len(ends))
-        delays += [each.fired - end - 0.1 for each in ends[-1:]]
-    yield "Shaky 10 s holds that are one hold", f"{counts.count(1)} of {tries}; {counts.count(0)} never fired"
-    yield "Release to `end`: median, longest", f"{np.median(delays):.2f} s, {max(delays):.2f} s"
+    """Rendered hands, whose palm is 0.16 of the picture's height. They take 0.2 s to relax."""
+    for palms in (0.05, 0.1):
+        starts, releases = [], []
+        for seed in range(tries):
+            stream = render_stream([POSES[seed % len(POSES)]], seed, hold=10, left_hand=seed % 2 == 1)
+            stream.shake(0.16 * palms)
+            name, start, end = stream.truth[0]
+            if hold := hold_of(name.replace("open", "palm"), timed(stream.frames()), end):
+                starts.append(hold[0].fired - start)
+                releases.append(hold[1].fired - end - 0.1)
+        yield f"10 s holds that are one hold, shaking by {palms} palms", f"{len(starts)} of {tries}"
+        yield "Pose to `start`: median, longest", f"{np.median(starts):.2f} s, {max(starts):.2f} s"
+        yield "Half relaxed to `end`: median, longest", f"{np.median(releases):.2f} s, {max(releases):.2f} s"
+
+
+def swaying(picture: Array, seconds: float, random: np.random.Generator) -> Iterator[Array]:
+    """A photo that trembles at 1 to 8 Hz, by 2 pixels and half a degree (RMS), with sensor noise."""
+    rates, phases = random.uniform(1, 8, (3, 4)), random.uniform(0, 2 * np.pi, (3, 4))
+    (height, width), copies = picture.shape[:2], [noisy(picture, random) for _ in range(7)]
+    for number in range(round(30 * seconds)):
+        x, y, turn = np.sin(2 * np.pi * rates * number / 30 + phases).sum(axis=1) / np.sqrt(2)
+        warp = cv2.getRotationMatrix2D((width / 2, height / 2), turn / 2, 1)
+        warp[:, 2] += 2 * x, 2 * y
+        yield cv2.warpAffine(copies[number % 7], warp, (width, height), borderMode=cv2.BORDER_REFLECT)
+
+
+def photos() -> Iterator[Row]:
+    """Real hands, which the built-in poses were fitted on: this measures keeping a pose, not finding it."""
+    random, fired, kept = np.random.default_rng(0), 0, 0
+    for name in load("poses").classes_:
+        for photo in sorted((DATA / "poses" / name).iterdir())[:6]:
+            frames = timed(swaying(next(read_frames(photo)).rgb(480), 10, random))
+            events = spot(Spotter(load("poses"), live=False, phases=True), frames)
+            ends = [each.fired for each in events if (each.label, each.phase) == (name, "end")]
+            fired, kept = fired + bool(ends), kept + (len(ends) == 1 and ends[0] > 9.9)
+    yield "Trembling photos that fire and are one 10 s hold", f"{kept} of {fired}"
 
 
 def every_frame_gaps(frames: Sequence[Frame]) -> Array:
@@ -100,16 +124,14 @@ def _correlation(first: Array, second: Array) -> float:
 def jitter() -> Iterator[Row]:
     """Photos of pointing hands, with fresh sensor noise in every frame."""
     random, spreads = np.random.default_rng(0), []
-    photos = sorted((DATA / "poses/point").iterdir())
-    for photo in photos:
+    pointing = sorted((DATA / "poses/point").iterdir())
+    for photo in pointing:
         picture = next(read_frames(photo)).rgb(640)
-        noisy = (
-            (picture + random.normal(0, 4, picture.shape)).clip(0, 255).astype(np.uint8) for _ in range(90)
-        )
-        events = spot(Spotter(live=False, controls=["pointer"]), timed(noisy))
+        frames = timed(noisy(picture, random) for _ in range(90))
+        events = spot(Spotter(live=False, controls=["pointer"]), frames)
         if places := [(each.x, each.y) for each in events if each.phase == "move"]:
             spreads.append(100 * np.hypot(*np.std(places, axis=0)))
-    yield "Pointing photos that engage", f"{len(spreads)} of {len(photos)}"
+    yield "Pointing photos that engage", f"{len(spreads)} of {len(pointing)}"
     yield "Their jitter (RMS): median, most", f"{np.median(spreads):.2f}%, {max(spreads):.2f}% of the picture"
 
 
@@ -164,5 +186,5 @@ def _side(frames: Iterable[Frame]) -> str | None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (holds, gap, jitter, talk, cpu, sides)}
+    parts = {part.__name__: part for part in (holds, photos, gap, jitter, talk, cpu, sides)}
     print_table(["Measure", "Result"], (row for name in sys.argv[1:] or parts for row in parts[name]()))

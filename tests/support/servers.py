@@ -74,13 +74,31 @@ def answer(content):
     return serve
 
 
+def as_jpeg(picture):
+    return cv2.imencode(".jpg", picture[..., ::-1])[1].tobytes()
+
+
 def mjpeg(camera, handler):
     if "Authorization: Basic " not in camera.read_request(handler):
         handler.wfile.write(b'HTTP/1.0 401 Unauthorized\r\nWWW-Authenticate: Basic realm="c"\r\n\r\n')
         return
+    send_mjpeg(handler, map(as_jpeg, camera.pictures()))
+
+
+def showing(jpeg_now, rate=10):
+    """A way to serve MJPEG of whatever `jpeg_now()` gives. While that is None, the camera hangs."""
+
+    def serve(camera, handler):
+        camera.read_request(handler)
+        stopped = camera.stopped
+        send_mjpeg(handler, filter(None, (jpeg_now() for _ in iter(lambda: stopped.wait(1 / rate), True))))
+
+    return serve
+
+
+def send_mjpeg(handler, jpegs):
     handler.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace; boundary=next\r\n\r\n")
-    for picture in camera.pictures():
-        jpeg = cv2.imencode(".jpg", picture)[1].tobytes()
+    for jpeg in jpegs:
         part = b"--next\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n"
         handler.wfile.write(part % (len(jpeg), jpeg))
 

@@ -126,7 +126,8 @@ def _prepare(given: dict[str, Any], rules: Path | None, live: bool) -> tuple["Wa
         raise HandcueError(f"{rules}: has [[camera]] tables, so run it with handcue serve")
     settings = file.watching(settings) if file else settings
     spotter = spotter_for(settings, recognizer_for(settings), live)
-    return settings, Watcher(spotter, file and build_outputs(str(rules), file, {None: spotter.gestures}))
+    outputs = build_outputs(str(rules), file, {None: spotter.gestures}) if file else None
+    return settings, Watcher(spotter, outputs)
 
 
 def _print_score(score: "StreamScore", as_json: bool) -> None:

@@ -107,6 +107,13 @@ class Stream:
         self._move(path[1:], _SHAPING_SECONDS, pose, (1, 0))
         self._move(path[1:], 0.5)
 
+    def shake(self, size: float) -> None:
+        """Make the hand tremble throughout, at 1 to 8 Hz, by `size` picture heights (RMS on each axis)."""
+        rates, phases = self._rng.uniform(1, 8, (2, 4)), self._rng.uniform(0, 2 * np.pi, (2, 4))
+        times = np.arange(len(self))[:, None, None] / self.fps
+        waves = np.sin(2 * np.pi * rates * times + phases).sum(axis=-1) / np.sqrt(2)
+        self._points = list(self._points + size * waves)
+
     def _approach(self, point: Array, rest: float) -> None:
         if self._points:
             way = np.array([self._points[-1], point])

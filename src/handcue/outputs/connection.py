@@ -54,7 +54,8 @@ class Connection:
                 self._client.publish(topic, payload, retain=True)
 
     def publish(self, topic: str, payload: bytes, qos: int, deadline: float) -> None:
-        if not self._connected.wait(min(_PATIENCE, seconds_left(deadline))):
+        # Half of the time is kept for the receipt.
+        if not self._connected.wait(min(_PATIENCE, seconds_left(deadline) / 2)):
             raise HandcueError("not connected")
         client, patience = self._client, min(_PATIENCE, seconds_left(deadline))
         message = client.publish(topic, payload, qos=qos)

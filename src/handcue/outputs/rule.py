@@ -84,7 +84,7 @@ class Rule:
         return (
             event.confidence >= settings.min_confidence
             and settings.side in (None, event.side)
-            and event.camera in (settings.camera or [event.camera])
+            and (settings.camera is None or event.camera in settings.camera)
         )
 
     def _cools_down(self, event: Event) -> bool:

@@ -74,7 +74,7 @@ def _explained(fault: Any) -> str:
 
 def build_outputs(name: str, settings: FileSettings, gestures: Gestures) -> Outputs:
     with located(f"{name}, [mqtt]"):
-        broker = settings.mqtt and Broker(settings.mqtt, gestures)
+        broker = Broker(settings.mqtt, gestures) if settings.mqtt else None
     rules = []
     for number, rule in enumerate(settings.on, start=1):
         with located(f"{name}, [[on]] rule {number}"):

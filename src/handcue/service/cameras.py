@@ -62,7 +62,7 @@ class Service:
             threads = []
             for camera, (where, address, settings) in self._cameras.items():
                 with located(where):
-                    source = stack.enter_context(source_for(settings, address, wait=True))
+                    source = stack.enter_context(source_for(settings, address, wait=True, title=camera))
                 self._outputs.set_available(not is_live(address), camera)
                 job = self._watchers[camera], source, is_live(address), events
                 threads.append(threading.Thread(target=self._watch, args=job, name=camera, daemon=True))

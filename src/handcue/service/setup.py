@@ -29,7 +29,7 @@ def spotter_for(settings: WatchSettings, recognizer: Recognizer | None, live: bo
 
 
 def source_for(
-    settings: WatchSettings, source: str, wait: bool, fps: float = DEFAULT_FPS
+    settings: WatchSettings, source: str, wait: bool, fps: float = DEFAULT_FPS, title: str = ""
 ) -> AbstractContextManager[Source | Landmarks]:
     recording = landmarks_of(source)
-    return nullcontext(recording) if recording else open_source(source, fps, settings.ca_file, wait)
+    return nullcontext(recording) if recording else open_source(source, fps, settings.ca_file, wait, title)

@@ -26,9 +26,15 @@ class LiveSource:
 
     live = True
 
-    def __init__(self, name: str, connect: Callable[[], Connection], wait: bool = False) -> None:
-        """Fail unless a first frame comes. With `wait`, return at once and keep trying instead."""
+    def __init__(
+        self, name: str, connect: Callable[[], Connection], wait: bool = False, title: str = ""
+    ) -> None:
+        """Fail unless a first frame comes. With `wait`, return at once and keep trying instead.
+
+        A `title` starts each line of the log, since several cameras may share a host.
+        """
         self.name = name
+        self._title = f"{title}: " if title else ""
         self._connect = connect
         self._changed = threading.Condition()
         self._closed = threading.Event()
@@ -109,7 +115,9 @@ class LiveSource:
                         if self._closed.is_set():
                             return
                         if down:
-                            _log.warning("%s: %sconnected", self.name, "re" * self._clock.started)
+                            _log.warning(
+                                "%s%s: %sconnected", self._title, self.name, "re" * self._clock.started
+                            )
                             down, delay = "", _FIRST_RETRY
                         frame.time = self._clock.time(stamp)
                         with self._changed:
@@ -122,7 +130,9 @@ class LiveSource:
                     raise
                 # Until a first frame, a new cause is news: the camera may be up now and refuse the password.
                 if not (down and started) and down != str(error) and not self._closed.is_set():
-                    _log.warning("%s; %s", error, "reconnecting" if started else "waiting for it")
+                    _log.warning(
+                        "%s%s; %s", self._title, error, "reconnecting" if started else "waiting for it"
+                    )
                 down = str(error)
             if self._closed.wait(delay):
                 return

@@ -51,7 +51,7 @@ class _Watchdog:
         for packet in container.demux():
             if time.monotonic() > self._deadline:
                 raise ClipError(f"{self._name}: the stream goes on, but its pictures stopped")
-            if packet.stream.index == stream.index:
+            if packet.stream_index == stream.index:
                 yield packet
 
 

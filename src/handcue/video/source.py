@@ -44,19 +44,23 @@ def is_live(source: str) -> bool:
 
 @contextmanager
 def open_source(
-    source: str | int | Path, fps: float = DEFAULT_FPS, ca_file: str | Path | None = None, wait: bool = False
+    source: str | int | Path,
+    fps: float = DEFAULT_FPS,
+    ca_file: str | Path | None = None,
+    wait: bool = False,
+    title: str = "",
 ) -> Iterator[Source]:
     """Open a clip, a camera number or a stream URL, or raise ClipError.
 
     A clip gives every frame. A live source gives its newest, never ends, and reconnects when it drops.
     A bare number is always a camera: write `./0` for a folder of that name.
     `ca_file` holds the certificates to trust over TLS instead of the system's, such as a camera's own.
-    With `wait`, a live source that is down at the start is waited for.
+    With `wait`, a live source that is down at the start is waited for. `title` names it in the log.
     """
     text = str(source)
     if camera := None if isinstance(source, Path) else _CAMERA.fullmatch(text):
         number = int(camera[1])
-        with closing(LiveSource(f"camera {number}", partial(connect_camera, number), wait)) as live:
+        with closing(LiveSource(f"camera {number}", partial(connect_camera, number), wait, title)) as live:
             yield live
     elif looks_like_url(text):
         from handcue.video.network import connect_stream
@@ -66,7 +70,7 @@ def open_source(
         if scheme.lower() not in _SCHEMES:
             raise ClipError(f"{name}: a stream URL starts with {':// or '.join(_SCHEMES)}://")
         connect = partial(connect_stream, f"{scheme.lower()}://{rest}", ca_file)
-        with closing(LiveSource(name, connect, wait)) as live:
+        with closing(LiveSource(name, connect, wait, title)) as live:
             yield live
     else:
         with closing(read_frames(text, fps)) as frames:
