@@ -112,7 +112,7 @@ def watch(
 
 def _prepare(given: dict[str, Any], rules: Path | None, live: bool) -> tuple["WatchSettings", "Watcher"]:
     """Options overrule the file's `[watch]` table."""
-    from handcue.outputs.rules import build_outputs, read_settings
+    from handcue.outputs.rules import build_outputs, read_rules
     from handcue.outputs.settings import WatchSettings
     from handcue.service import Watcher
     from handcue.service.setup import recognizer_for, spotter_for
@@ -121,9 +121,7 @@ def _prepare(given: dict[str, Any], rules: Path | None, live: bool) -> tuple["Wa
     settings = WatchSettings.model_construct(
         **{name: each for name, each in given.items() if each is not None}
     )
-    file = read_settings(str(rules)) if rules else None
-    if file and file.camera:
-        raise HandcueError(f"{rules}: has [[camera]] tables, so run it with handcue serve")
+    file = read_rules(str(rules)) if rules else None
     settings = file.watching(settings) if file else settings
     spotter = spotter_for(settings, recognizer_for(settings), live)
     outputs = build_outputs(str(rules), file, {None: spotter.gestures}) if file else None

@@ -102,6 +102,11 @@ class Decoder:
         shown = [candidate for candidate in candidates if candidate.match.is_pose]
         return [*self._decide(now, wait=True), *self._follow_poses(now, shown)]
 
+    def let_go(self, now: int, hand: int) -> list[Detection]:
+        """The hand has plainly changed shape, so a pose that it has stopped showing is not just misread."""
+        holds = [hold for hold in self._holds if hand in hold.candidate.hands]
+        return self._release(now, [hold for hold in holds if now - hold.end >= _FLICKER])
+
     def flush(self, now: int) -> list[Detection]:
         """Decide on all that is pending, and let go of all that is held."""
         return [*self._decide(now, wait=False), *self._release(now, self._holds)]

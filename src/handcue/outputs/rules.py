@@ -46,7 +46,15 @@ _CAUSES = {
 def load_outputs(toml_path: str | os.PathLike[str], gestures: Sequence[str]) -> Outputs:
     """Check the whole file against the model's `gestures`. Nothing connects until the result is entered."""
     name = os.fspath(toml_path)
-    return build_outputs(name, read_settings(name), {None: [str(gesture) for gesture in gestures]})
+    return build_outputs(name, read_rules(name), {None: [str(gesture) for gesture in gestures]})
+
+
+def read_rules(name: str) -> FileSettings:
+    """A file for one source, which is given elsewhere."""
+    settings = read_settings(name)
+    if settings.camera:
+        raise HandcueError(f"{name}: has [[camera]] tables, so run it with handcue serve")
+    return settings
 
 
 def read_settings(name: str) -> FileSettings:

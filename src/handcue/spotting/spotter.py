@@ -13,8 +13,9 @@ from handcue.detection.scanner import SCENE, STEP, Candidate, Scanner
 from handcue.detection.thresholds import leeway
 from handcue.detection.ticks import RATE
 from handcue.errors import HandcueError
-from handcue.hands.geometry import rightness
+from handcue.hands.geometry import TIPS, length, rightness
 from handcue.hands.pairing import prominence
+from handcue.hands.posing import normalised
 from handcue.hands.track import HandTrack
 from handcue.recognizer.builtin import BUILT_IN, built_in
 from handcue.recognizer.estimator import Recognizer, load
@@ -30,6 +31,7 @@ from handcue.video import Frame, Zone, as_frame
 
 _BREAK = 2.0  # seconds without a frame, after which the stream starts afresh
 _HELD = 0.06  # seconds between readings of a hand that holds a pose, so that its release is seen at once
+_RELEASING, _RESHAPED = 0.5, 0.3  # in these seconds, a fingertip that moves these hand sizes lets go
 
 
 class Spotter:
@@ -199,6 +201,8 @@ class Spotter:
             return []
         self._decided = (now + 1) // STEP
         found = self._decoder.step(now, self._candidates())
+        for track in self._observer.tracks(self._time - _RELEASING) if self._phases and self._held else ():
+            found += self._decoder.let_go(now, track.identity) if _is_reshaped(track) else []
         held, new = self._decoder.held(now), {each.candidate for each in found}
         self._held = {hand for each in held for hand in each.candidate.hands}
         return [self._event(each, each.phase) for each in found] + [
@@ -227,3 +231,8 @@ class Spotter:
         side = "right" if rightness(ticks.points).mean() > 0 else "left"
         hand = detection.candidate.hands[0]
         return Event(str(detection.label), *times, detection.confidence, hand, side, x, y, phase)
+
+
+def _is_reshaped(track: HandTrack) -> bool:
+    first, last = normalised(track.points[[0, -1]])
+    return bool(length(last - first)[TIPS].max() > _RESHAPED)

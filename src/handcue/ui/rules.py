@@ -7,7 +7,7 @@ from typing import Any
 from handcue import Event, Recognizer, Spotter
 from handcue.datasets import NONE
 from handcue.outputs import Outputs
-from handcue.outputs.rules import build_outputs, read_settings
+from handcue.outputs.rules import build_outputs, read_rules
 from handcue.outputs.settings import WatchSettings, located
 from handcue.service.setup import recognizer_for, spotter_for
 
@@ -22,13 +22,15 @@ class PageRules:
         self._path, self._settings = path, WatchSettings()
         self._named: Recognizer | None = None
         if path:
-            file = read_settings(str(path))
+            file = read_rules(str(path))
             # The page draws on the camera's picture as it comes.
             self._settings = file.watching(WatchSettings(rotate=0))
+            taught = [each.name for each in folder.glob("[!.]*") if each.is_dir() and each.name != NONE]
+            # No model knows the folder's gestures yet, and one of them may be the wake gesture.
+            wake = None if self._settings.wake in taught else self._settings.wake
             with located(f"{path}, [watch]"):
                 self._named = recognizer_for(self._settings)
-                gestures = self.spotter(None, 0.5).gestures
-            taught = [each.name for each in folder.glob("[!.]*") if each.is_dir() and each.name != NONE]
+                gestures = spotter_for(self._settings.model_copy(update={"wake": wake}), self._named, True).gestures
             self.outputs = build_outputs(str(path), file, {None: list(dict.fromkeys(gestures + taught))})
             self.outputs.set_available(False)
 

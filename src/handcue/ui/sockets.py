@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any
 
 import anyio
@@ -75,7 +76,8 @@ async def watch_camera(
                 changed.clear()
                 wanted = recognizer, silent = _choose(workspace.learner.fit, taught)
                 if wanted != in_use:
-                    spotter = await asyncio.to_thread(rules.spotter, recognizer, sensitivity)
+                    make = handcue.Spotter if silent else partial(rules.spotter, recognizer, sensitivity)
+                    spotter = await asyncio.to_thread(make)
                     in_use = wanted
                     if watcher.done():
                         await asyncio.to_thread(watcher.result().hand_over, spotter, silent)
