@@ -2,7 +2,10 @@
 
 import json
 import sys
+import time
+from dataclasses import replace
 
+import pytest
 from outputs.events import AWKWARD, event
 from support.servers import wait_until
 
@@ -65,8 +68,15 @@ def test_a_stuck_output_holds_up_nothing(load, tmp_path, caplog, monkeypatch):
     assert "unfinished at exit" in caplog.text
 
 
-def test_stale_events_are_dropped(load, tmp_path, caplog, monkeypatch):
+@pytest.mark.parametrize(("setting", "runs"), [("", False), ("max_age = 600", True)])
+def test_age_counts_from_the_gesture(load, tmp_path, caplog, setting, runs):
+    with load(rule("left", APPEND, tmp_path / "log", "late") + setting) as outputs:
+        outputs.send(replace(event("left"), time=time.time() - 45))
+    assert ("too late" not in caplog.text) == (tmp_path / "log").exists() == runs
+
+
+def test_a_recordings_events_are_dropped_after_waiting(load, tmp_path, caplog, monkeypatch):
     monkeypatch.setattr(dispatch, "_STALE_AFTER", -1)
     with load(rule("left", APPEND, tmp_path / "log", "late")) as outputs:
         outputs.send(event("left"))
-    assert "dropped after waiting" in caplog.text and not (tmp_path / "log").exists()
+    assert "too late" in caplog.text and not (tmp_path / "log").exists()

@@ -1,13 +1,13 @@
-"""Key presses, into a window on a virtual X display."""
+"""Keys and the mouse, into a window on a virtual X display."""
 
-import os
-import shutil
-import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from outputs.events import GESTURES, event, held, moved
+from support.processes import run
 from support.servers import wait_until
 
 from handcue.demo import render_gesture
@@ -15,75 +15,53 @@ from handcue.errors import HandcueError
 from handcue.outputs import keys, load_outputs
 from handcue.video import write_video
 
-pytestmark = pytest.mark.skipif(not shutil.which("Xvfb"), reason="Xvfb is not installed")
-Xlib = pytest.importorskip("Xlib")
-
-SEND = """
-import sys
-from handcue.errors import HandcueError
-from handcue.outputs import load_outputs
-from handcue.spotting.event import Event
-try:
-    with load_outputs(sys.argv[1], ["left", "right", "up", "clockwise", "counterclockwise"]) as outputs:
-        for label in sys.argv[2:]:
-            outputs.send(Event(label, 0.0, 1.0, 1.0, 1.0))
-except HandcueError as error:
-    sys.exit(str(error))
-"""
 SLIDES = Path(__file__).parents[2] / "examples" / "slides.toml"
+HOLD_SHIFT = "[[on]]\ngesture = 'up'\nkey = 'shift+w'\nwhen = 'held'"
 
 
-@pytest.fixture(scope="module")
-def display():
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "64x64x24"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        try:
-            yield f":{int(server.stdout.readline())}"
-        finally:
-            server.terminate()
+def test_keys_reach_the_focused_window(desktop, load):
+    from Xlib import XK
 
-
-def send(display, path, *labels):
-    command = [sys.executable, "-c", SEND, path, *labels]
-    return subprocess.run(command, env=os.environ | {"DISPLAY": display}, capture_output=True, text=True)
-
-
-def test_keys_reach_the_focused_window(display, tmp_path):
-    from Xlib import XK, X
-    from Xlib.display import Display
-
-    desktop = Display(display)
-    window = desktop.screen().root.create_window(0, 0, 64, 64, 0, X.CopyFromParent, event_mask=X.KeyPressMask)
-    window.map()
-    window.set_input_focus(X.RevertToParent, X.CurrentTime)
-    desktop.sync()
-    path = tmp_path / "keys.toml"
-    path.write_text(
-        SLIDES.read_text() + "[[on]]\ngesture = 'up'\nkey = ['Ctrl + T', 'Escape', '?', 'ж', 'media_next']",
-        "utf-8",
-    )
-    assert send(display, path, "right", "left", "clockwise", "up").returncode == 0
-
-    pressed = []
-
-    def collect():
-        while desktop.pending_events():
-            if (key := desktop.next_event()).type == X.KeyPress:
-                symbol = desktop.get_keyboard_mapping(key.detail, 1)[0][key.state & X.ShiftMask]
-                pressed.append((symbol, bool(key.state & X.ControlMask)))
-        return len(pressed) >= 10
-
-    wait_until(collect)
-    desktop.close()
+    more = "[[on]]\ngesture = 'up'\nkey = ['Ctrl + T', 'Escape', '?', 'ж', 'media_next']"
+    with load(SLIDES.read_text() + more) as outputs:
+        for label in ("right", "left", "clockwise", "up"):
+            outputs.send(event(label))
     names = ["Next", "Prior", "b", "Control_L", "t", "Escape", "Shift_L", "question"]
-    assert pressed[:8] == [(XK.string_to_keysym(name), name == "t") for name in names]
-    assert pressed[8:] == [(0x1000436, False), (0x1008FF17, False)]  # one is not in the layout
+    assert desktop.typed()[:8] == [(XK.string_to_keysym(name), name == "t") for name in names]
+    assert desktop.typed()[8:] == [(0x1000436, False), (0x1008FF17, False)]  # one is not in the layout
+
+
+@pytest.mark.parametrize("ending", ["release", "stale release", "exit"])
+def test_a_key_is_down_while_a_pose_is_held(desktop, load, ending):
+    *during, end = held("up", 0, 1)
+    with load(HOLD_SHIFT) as outputs:
+        for each in during:
+            outputs.send(each)
+        wait_until(lambda: desktop.is_down("w") and desktop.is_down("Shift_L"))
+        if ending != "exit":
+            outputs.send(replace(end, time=0.0) if ending == "stale release" else end)
+            wait_until(lambda: not desktop.is_down("w"))
+    assert not desktop.is_down("w") and not desktop.is_down("Shift_L") and len(desktop.typed()) == 2
+
+
+def test_the_pointer_moves_the_mouse_and_its_pinch_drags(desktop, load):
+    places = [(0.1, 0.1), (0.0, 1.0), (1.0, 0.0), (1.0, 0.0), (0.5, 0.5)]
+    with load("[[on]]\ncontrol = 'pointer'\nmouse = ['move', 'left']") as outputs:
+        assert outputs.controls == ["pointer"]
+        for each, (x, y) in zip(moved("pointer", [0, 1, 1, 0, 0]), places, strict=True):
+            outputs.send(replace(each, screen_x=x, screen_y=y))
+    assert desktop.clicks() == [(True, 1, 0, 99), (False, 1, 199, 0)]
+
+
+def test_a_gesture_clicks(desktop, load):
+    with load("[[on]]\ngesture = 'up'\nmouse = 'right'") as outputs:
+        outputs.send(event("up"))
+    assert [click[:2] for click in desktop.clicks()] == [(True, 3), (False, 3)]
 
 
 def test_every_named_key_is_known_to_x():
-    from handcue.outputs.x11 import KEYS
-
-    assert len(KEYS) == 60 and all(KEYS.values())
+    x11 = pytest.importorskip("handcue.outputs.x11")
+    assert len(x11.KEYS) == 60 and all(x11.KEYS.values())
 
 
 def test_macos_without_permission_names_the_setting(monkeypatch):
@@ -91,23 +69,22 @@ def test_macos_without_permission_names_the_setting(monkeypatch):
     monkeypatch.setitem(sys.modules, "pynput.keyboard", SimpleNamespace())
     monkeypatch.setitem(sys.modules, "HIServices", SimpleNamespace(AXIsProcessTrusted=lambda: False))
     with pytest.raises(HandcueError, match=r"rule 1: .*Privacy & Security > Accessibility"):
-        load_outputs(SLIDES, ["left", "right", "up", "clockwise", "counterclockwise"])
+        load_outputs(SLIDES, GESTURES)
 
 
-def test_an_unknown_key_is_named(display, tmp_path):
-    (tmp_path / "keys.toml").write_text("[[on]]\ngesture = 'up'\nkey = 'ctrl+rihgt'")
-    assert "unknown key 'rihgt'; did you mean 'right'?" in send(display, tmp_path / "keys.toml").stderr
+def test_an_unknown_key_is_named(desktop, load):
+    with pytest.raises(HandcueError, match="unknown key 'rihgt'; did you mean 'right'"):
+        load("[[on]]\ngesture = 'up'\nkey = 'ctrl+rihgt'")
 
 
-def test_no_display_is_one_clear_line():
-    (line,) = send("", SLIDES).stderr.splitlines()
-    assert "need a desktop" in line
+def test_no_display_is_one_clear_line(desktop, monkeypatch):
+    monkeypatch.setenv("DISPLAY", "")
+    with pytest.raises(HandcueError, match="need a desktop"):
+        load_outputs(SLIDES, GESTURES)
 
 
-def test_the_slides_example_turns_a_swipe_into_a_key(display, tmp_path):
+def test_the_slides_example_turns_a_swipe_into_a_key(desktop, tmp_path):
     clip = list(render_gesture("right", 1))
     write_video(tmp_path / "right.mp4", clip + clip[-1:] * 20)
-    command = [sys.executable, SLIDES.with_suffix(".py"), tmp_path / "right.mp4"]
-    done = subprocess.run(command, env=os.environ | {"DISPLAY": display}, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")  # a key that could not be pressed is reported there
-    assert "right" in done.stdout
+    done = run([sys.executable, SLIDES.with_suffix(".py"), tmp_path / "right.mp4"])
+    assert (done.returncode, done.stderr, desktop.count("Next")) == (0, "", 1)

@@ -33,7 +33,22 @@ BROKER = '[mqtt]\nurl = "mqtt://127.0.0.1"\n'
         (RULE + "command = 'echo {gesture}'", "unknown field {gesture}"),
         (RULE + "command = 'echo'\npayload = 'x'", "payload applies only to"),
         (RULE + HOOK + "timeout = '5'", "timeout must be a number"),
-        (RULE + HOOK + "timeout = nan", "timeout must be above 0"),
+        (RULE + HOOK + "timeout = nan", "timeout must be a finite number"),
+        (RULE + HOOK + "timeout = 0", "timeout must be above 0"),
+        (RULE + HOOK + RULE + HOOK + "cooldown = -1", "rule 2: cooldown must be at least 0"),
+        (RULE + HOOK + "min_confidence = 80", "min_confidence must be at most 1"),
+        (RULE + HOOK + "side = 'both'", "side must be 'left' or 'right'"),
+        (RULE + HOOK + "when = 'held'", "applies only to key and mouse"),
+        (RULE + HOOK + "every = 1", "every applies only to"),
+        (RULE + HOOK + "control = 'gap'", "only one of"),
+        (RULE + HOOK + "camera = 'hall'", "only in handcue serve"),
+        (RULE + "webhook = ['sesame']", "webhook must be text"),
+        (RULE + HOOK + "headers = 'Token: sesame'", "headers must be a table"),
+        ("[[on]]\ncontrol = 'slider'\n" + HOOK, "control must be 'drag_x'"),
+        ("[[on]]\ncontrol = 'gap'\nkey = 'a'", "use increase and decrease"),
+        ("[[on]]\ncontrol = 'gap'\nmouse = 'move'", 'needs control = "pointer"'),
+        ("[[on]]\ncontrol = 'gap'\nrange = [0, 'a']\n" + HOOK, "range must be two numbers"),
+        ("[[camera]]\nname = 'a'\nsource = 'rtsp://me:sesame@127.0.0.1'", "run it with handcue serve"),
         (RULE + HOOK + "method = 'SEND'", "method must be"),
         (RULE + HOOK + 'headers = { Token = "sesame\\n" }', "header 'Token'"),
         (RULE + "webhook = 'me:sesame@127.0.0.1'", "must be a URL"),
@@ -67,9 +82,10 @@ NAMES = [
     "timeout",
     "url",
     "topic",
+    *["control", "state", "when", "every", "hold", "range", "step", "side", "camera", "qos"],
 ]
 VALUES = ["''", "'*'", '"\\u0000"', "'echo'", "'http://['", "'http://127.0.0.1'", "'{'", "7", "-1.5", "true"]
-VALUES += ["[]", "[[]]", "['echo', 1]", "{}", "{ a = 2020-01-01 }", "12:00:00"]
+VALUES += ["[]", "[[]]", "['echo', 1]", "{}", "{ a = 2020-01-01 }", "12:00:00", "'gap'", "'repeat'", "[0, 1]"]
 
 
 @settings(max_examples=200)

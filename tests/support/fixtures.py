@@ -1,9 +1,12 @@
-"""Fixtures for the tests of faults: in storage, in workers and in input."""
+"""Fixtures for the tests of faults, in storage, in workers and in input, and for those of outputs."""
 
 import subprocess
 
 import pytest
+from support.broker import MOSQUITTO, Mosquitto
+from support.desktop import XVFB, virtual_desktop
 from support.processes import handcue
+from support.servers import free_port
 
 from handcue import Recognizer
 from handcue.demo import render_gesture
@@ -86,3 +89,29 @@ def takes():
     """Six small rendered clips of each of three gestures, and their labels."""
     labels = ["left", "right", "up"] * 6
     return [render_gesture(name, seed, (160, 120), fps=15) for seed, name in enumerate(labels)], labels
+
+
+@pytest.fixture(scope="session")
+def x_server():
+    pytest.importorskip("Xlib")
+    if not XVFB:
+        pytest.skip("Xvfb is not installed")
+    with virtual_desktop() as desktop:
+        yield desktop
+
+
+@pytest.fixture
+def desktop(x_server, monkeypatch):
+    """The display of this process and of those that it starts."""
+    monkeypatch.setenv("DISPLAY", x_server.name)
+    x_server.forget()
+    return x_server
+
+
+@pytest.fixture
+def broker(tmp_path):
+    """It runs inside `with broker`, which can be entered again."""
+    pytest.importorskip("paho.mqtt.client")
+    if not MOSQUITTO:
+        pytest.skip("mosquitto is not installed")
+    return Mosquitto(tmp_path, free_port())

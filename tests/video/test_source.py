@@ -8,6 +8,7 @@ import sys
 import threading
 import traceback
 
+import av
 import numpy as np
 import pytest
 from support.clips import encode, scene
@@ -87,6 +88,25 @@ def test_a_stream_that_goes_silent_is_reconnected(start, caplog, monkeypatch):
         silenced, camera.stopped = camera.stopped, threading.Event()
         silenced.set()
         wait_until(lambda: "reconnected" in caplog.text)
+
+
+def test_a_stream_whose_pictures_stop_while_its_sound_goes_on_is_reconnected(start, caplog, monkeypatch):
+    monkeypatch.setattr(network, "_TIMEOUT", 1.0)
+    _, url = start(sound_outlasting_pictures, "tcp")
+    with open_source(url.replace(f"admin:{PASSWORD}@", "").partition("/video")[0], wait=True):
+        wait_until(lambda: "its pictures stopped" in caplog.text)
+
+
+def sound_outlasting_pictures(camera, handler):
+    with av.open(handler.wfile, "w", format="mpegts", options={"max_interleave_delta": "1000"}) as container:
+        video = container.add_stream("mpeg2video", 25, width=64, height=48)
+        audio = container.add_stream("mp2", 48000, layout="mono")
+        for number, picture in enumerate(camera.pictures()):
+            if number < 50:
+                container.mux(video.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+            silence = av.AudioFrame.from_ndarray(np.zeros((1, 1920), np.int16), "s16", "mono")
+            silence.sample_rate, silence.pts = 48000, 1920 * number
+            container.mux(audio.encode(silence))
 
 
 def hang(camera, handler):
