@@ -112,6 +112,5 @@ def test_the_page_shows_the_wake_state_holds_and_values(tmp_path):
           .observe(list, { subtree: true, childList: true, characterData: true })""")
         for text in ("Awake", "victory held", "drag_y 1."):
             wait_until(lambda text=text: page.evaluate("(text) => window.shown?.includes(text)", text))
-        page.screenshot(path="/tmp/x/c/page.png")
         wait_until((tmp_path / "dragged").exists)
     assert not problems

@@ -174,7 +174,7 @@ class RuleSettings(Table):
                 self.key and self.control and not self.when
             ),
             "a mouse button with this control needs when": (
-                self.mouse and self.control not in (None, "pointer") and not self.when
+                set(self.mouse) - {"move"} and self.control not in (None, "pointer") and not self.when
             ),
             'mouse = "move" needs control = "pointer", without when': (
                 "move" in self.mouse and not (follows and self.control == "pointer")

@@ -16,7 +16,7 @@ from handcue.service.setup import recognizer_for, source_for, spotter_for
 from handcue.service.watcher import Watcher
 from handcue.spotting.event import Event
 from handcue.threads import one_thread
-from handcue.video.source import Source, is_live
+from handcue.video.source import Source, check_source, is_live
 
 _RETRY = 3.0  # seconds after a camera's thread has failed
 _POLL = 0.2  # Windows does not interrupt a wait for Ctrl-C
@@ -39,6 +39,7 @@ class Service:
         spotters = {}
         for camera, (where, source, settings) in self._cameras.items():
             with located(where):
+                check_source(source)
                 spotters[camera] = spotter_for(settings, recognizer_for(settings), is_live(source))
         self._outputs = build_outputs(
             name, file, {camera: each.gestures for camera, each in spotters.items()}

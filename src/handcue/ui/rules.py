@@ -30,7 +30,9 @@ class PageRules:
             wake = None if self._settings.wake in taught else self._settings.wake
             with located(f"{path}, [watch]"):
                 self._named = recognizer_for(self._settings)
-                gestures = spotter_for(self._settings.model_copy(update={"wake": wake}), self._named, True).gestures
+                gestures = spotter_for(
+                    self._settings.model_copy(update={"wake": wake}), self._named, True
+                ).gestures
             self.outputs = build_outputs(str(path), file, {None: list(dict.fromkeys(gestures + taught))})
             self.outputs.set_available(False)
 

@@ -11,7 +11,7 @@ from typing import Protocol
 from handcue.errors import ClipError
 from handcue.redaction import looks_like_url, without_secrets
 from handcue.video.camera import connect_camera
-from handcue.video.clip import DEFAULT_FPS
+from handcue.video.clip import DEFAULT_FPS, is_folder
 from handcue.video.frame import Frame
 from handcue.video.live import LiveSource
 from handcue.video.reader import read_frames
@@ -42,6 +42,17 @@ def is_live(source: str) -> bool:
     return bool(_CAMERA.fullmatch(source)) or looks_like_url(source)
 
 
+def check_source(source: str) -> None:
+    """Refuse what could never be opened, without opening anything."""
+    if looks_like_url(source):
+        if source.partition("://")[0].lower() not in _SCHEMES:
+            raise ClipError(
+                f"{without_secrets(source)}: a stream URL starts with {':// or '.join(_SCHEMES)}://"
+            )
+    elif not is_live(source):
+        is_folder(source)
+
+
 @contextmanager
 def open_source(
     source: str | int | Path,
@@ -65,10 +76,8 @@ def open_source(
     elif looks_like_url(text):
         from handcue.video.network import connect_stream
 
-        name = without_secrets(text)
-        scheme, _, rest = text.partition("://")
-        if scheme.lower() not in _SCHEMES:
-            raise ClipError(f"{name}: a stream URL starts with {':// or '.join(_SCHEMES)}://")
+        check_source(text)
+        name, (scheme, _, rest) = without_secrets(text), text.partition("://")
         connect = partial(connect_stream, f"{scheme.lower()}://{rest}", ca_file)
         with closing(LiveSource(name, connect, wait, title)) as live:
             yield live
