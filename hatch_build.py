@@ -1,7 +1,8 @@
-"""Build hook: copy MediaPipe's hand networks out of Google's own wheel into ours."""
+"""Build hook: copy MediaPipe's hand networks out of Google's own wheel into ours, and add them in 8 bits."""
 
 import hashlib
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 # The last release that ships the networks. It pins an old NumPy, so it cannot be a dependency.
@@ -34,6 +36,20 @@ def download_networks(target: Path) -> None:
                 (target / name).write_bytes(archive.read(f"{parent}/{name}"))
 
 
+def add_int8_networks(root: Path, target: Path) -> None:
+    """Only if the landmark network is the very one whose activations were measured."""
+    palms, landmarks = ((target / name).read_bytes() for name in NETWORKS)
+    folder, measured = target / "int8", dict(np.load(root / "fitting/activations.npz"))
+    shutil.rmtree(folder, ignore_errors=True)
+    if measured.pop("sha256") == hashlib.sha256(landmarks).hexdigest():
+        quantize = runpy.run_path(str(root / "fitting/quantize.py"))
+        levels = {int(index): array.astype(np.float32) for index, array in measured.items()}
+        networks = quantize["int8_palms"](palms), quantize["int8_landmarks"](landmarks, levels)
+        folder.mkdir()
+        for name, content in zip(NETWORKS, networks, strict=True):
+            (folder / name).write_bytes(content)
+
+
 class NetworksHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         target = Path(self.root, "src/handcue/tracking/landmarks/weights")
@@ -43,3 +59,4 @@ class NetworksHook(BuildHookInterface):
                 shutil.copyfile(Path(folder, name), target / name)
         elif not all((target / name).exists() for name in NETWORKS):
             download_networks(target)
+        add_int8_networks(Path(self.root), target)

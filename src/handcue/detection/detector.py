@@ -138,7 +138,8 @@ class Detector:
                 np.maximum.at(each, scorer.gestures, margins[row])
                 label = self.labels[scorer.gestures[best]]
                 yield Match(label, "movement", starts[row], stops[row], float(each.max()), each)
-            for row, output in np.argwhere(
-                (beginnings > _BEGUN) & (scorer.hands == hands) & (spans < scorer.ticks[:, 1])
-            ):
+            begun = (beginnings > _BEGUN) & (scorer.hands == hands) & (spans < scorer.ticks[:, 1])
+            # Of the beginnings that end together, the longest says it all, and it comes last.
+            longest = {(stops[row], output): row for row, output in np.argwhere(begun).tolist()}
+            for (_, output), row in longest.items():
                 yield Match(self.labels[scorer.gestures[output]], "beginning", starts[row], stops[row], 0.0)

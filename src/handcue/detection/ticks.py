@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.hands.geometry import INDEX_TIP, TIPS, cross, hand_size, length, palm_centre, rightness, unit
+from handcue.hands.geometry import INDEX_TIP, TIPS, cross, hand_size, length, palm_centre, rightness
 from handcue.hands.observation import Scene
 from handcue.hands.paths import interpolate, smooth, steps
-from handcue.hands.shape import form_of
+from handcue.hands.shape import axes_of, form_of
 from handcue.hands.track import HandTrack
 
 RATE = 20
@@ -115,7 +115,7 @@ _ARRAYS = ("points", "moves", "place")
 
 def shapes_of(points: Array) -> Array:
     """(n, 21, 3) to (n, FORM + 3 * AXES): the form, and where thumb, index, hand, knuckles and palm point."""
-    axes = unit(points[:, [4, 8, 9, 5]] - points[:, [2, 5, 0, 17]])
+    axes = axes_of(points)
     facing = cross(axes[:, 2], axes[:, 3]) * rightness(points)[:, None]
     return np.hstack([form_of(points), axes.reshape(len(points), 12), facing], dtype=np.float32)
 

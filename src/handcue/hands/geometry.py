@@ -10,27 +10,46 @@ TIPS = [4, 8, 12, 16, 20]
 _CURLING = [1, 2, 3, 4, 7, 8, 11, 12, 15, 16, 19, 20]  # these lie on the palm's side of the hand
 
 
+def mean_of(landmarks: list[int]) -> Array:
+    """(21,) weights. One product with a matrix of them is quicker than indexing and averaging."""
+    return np.eye(21, dtype=np.float32)[landmarks].mean(axis=0)
+
+
+def between(*pairs: tuple[int, int]) -> Array:
+    """(pairs, 21) weights that give the vector from each pair's first landmark to its second."""
+    return np.array([mean_of([last]) - mean_of([first]) for first, last in pairs])
+
+
+_CENTRE = mean_of(PALM)
+_SPREAD = np.array([mean_of([each]) - _CENTRE for each in PALM])
+_SIDES = np.vstack([between((WRIST, 5), (WRIST, 17)), mean_of(_CURLING) - mean_of([WRIST])])
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+
+
 def palm_centre(points: Array) -> Array:
     """(..., 21, d) to (..., d)."""
-    return points[..., PALM, :].mean(axis=-2)
+    return _CENTRE @ points
 
 
 def hand_size(points: Array) -> Array:
     """About the length of the palm. With depth, (..., 21, 3), it hardly changes as the hand turns."""
-    spread = points[..., PALM, :] - palm_centre(points)[..., None, :]
-    return 2.3 * np.sqrt((spread**2).sum(axis=-1).mean(axis=-1)) + 1e-6
+    spread = _SPREAD @ points
+    return 2.3 * np.sqrt(np.einsum("...kd,...kd->...", spread, spread) / len(PALM)) + 1e-6
 
 
 def rightness(points: Array) -> Array:
     """(..., 21, 3) to -1 for what looks like a left hand and 1 for a right one, by which way it curls."""
-    from_wrist = points - points[..., :1, :]
-    normal = unit(cross(from_wrist[..., 5, :], from_wrist[..., 17, :]))
-    curl = (from_wrist[..., _CURLING, :].mean(axis=-2) * normal).sum(axis=-1) / hand_size(points)
-    return np.tanh(25 * curl)
+    sides = _SIDES @ points
+    normal = unit(cross(sides[..., 0, :], sides[..., 1, :]))
+    return np.tanh(25 * dot(sides[..., 2, :], normal) / hand_size(points))
+
+
+def dot(first: Array, second: Array) -> Array:
+    return np.einsum("...d,...d->...", first, second)
 
 
 def length(vectors: Array) -> Array:
-    return np.sqrt(np.einsum("...d,...d->...", vectors, vectors))
+    return np.sqrt(dot(vectors, vectors))
 
 
 def unit(vectors: Array) -> Array:
@@ -39,4 +58,4 @@ def unit(vectors: Array) -> Array:
 
 def cross(first: Array, second: Array) -> Array:
     """As `np.cross`, which is several times slower on small arrays."""
-    return first[..., [1, 2, 0]] * second[..., [2, 0, 1]] - first[..., [2, 0, 1]] * second[..., [1, 2, 0]]
+    return first[..., _NEXT] * second[..., _LAST] - first[..., _LAST] * second[..., _NEXT]

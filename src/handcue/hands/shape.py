@@ -1,9 +1,11 @@
 """One reading of a hand as numbers that do not depend on its size or place."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.hands.geometry import cross, hand_size, length, rightness, unit
+from handcue.hands.geometry import THUMB_TIP, TIPS, WRIST, between, cross, dot, hand_size, length, rightness, unit
 
 # The columns that `describe_hands` returns.
 RAISED = slice(0, 5)  # each finger from the thumb, 0 folded to 1 raised
@@ -13,15 +15,23 @@ FACING = slice(30, 43)  # directions in the picture, which a mirror changes
 RIGHTNESS = 43  # -1 for a left hand to 1 for a right one
 COLUMNS = 44
 
-_BASES = np.array([1, 5, 9, 13, 17])
-_TIPS = _BASES + 3
+_AXES = between((2, 4), (5, 8), (WRIST, 9), (17, 5))
+_BONES = between(
+    *((WRIST, tip) for tip in TIPS),
+    *((WRIST, tip - 3) for tip in TIPS),  # to each finger's base
+    *((tip - 2, tip) for tip in TIPS),  # each finger's outer half
+    *((THUMB_TIP, other) for other in (17, 10, 6, 14)),
+    *pairwise(TIPS),
+    *((THUMB_TIP, tip) for tip in TIPS[2:]),
+)
+_GAP_WEIGHTS = np.float32([0.5] * 8 + [0.3] * 3)
 
 
 def describe_hands(points: Array) -> Array:
     """(n, 21, 3) to (n, COLUMNS)."""
     form = form_of(points)
     raised = raised_fingers(form)
-    axes = unit(points[:, [4, 8, 9, 5]] - points[:, [2, 5, 0, 17]])
+    axes = axes_of(points)
     pointing = (axes[:, :2, :2] * raised[:, :2, None]).reshape(-1, 4)
     aim = np.column_stack([pointing[:, 1::2], np.abs(pointing[:, ::2])])
     side = rightness(points)[:, None]
@@ -29,16 +39,19 @@ def describe_hands(points: Array) -> Array:
     return np.hstack([raised, aim, form, pointing, up, across, cross(up, across) * side, side])
 
 
+def axes_of(points: Array) -> Array:
+    """(n, 21, 3) to (n, 4, 3): where thumb, index, hand and knuckles point."""
+    return unit(_AXES @ points)
+
+
 def form_of(points: Array) -> Array:
     """(n, 21, 3) to the 21 columns of FORM."""
-    size = hand_size(points)[:, None]
-    from_wrist = points - points[:, :1]
-    reach = length(from_wrist[:, _TIPS]) / (length(from_wrist[:, _BASES[1:]]).mean(axis=1)[:, None] + 1e-6)
-    straight = (unit(points[:, _TIPS] - points[:, _BASES + 1]) * unit(from_wrist[:, _BASES])).sum(axis=-1)
-    thumb_to_hand = length(points[:, 4:5] - points[:, [17, 10, 6, 14]]) / size
-    gaps = length(points[:, _TIPS[1:]] - points[:, _TIPS[:-1]]) / size
-    pinches = length(points[:, 4:5] - points[:, _TIPS[2:]]) / size
-    return np.hstack([reach, 0.5 * straight, 0.5 * thumb_to_hand, 0.5 * gaps, 0.3 * pinches])
+    bones = _BONES @ points
+    lengths = length(bones)
+    reach = lengths[:, :5] / (lengths[:, 6:10].sum(axis=1, keepdims=True) / 4 + 1e-6)
+    straight = dot(bones[:, 5:10], bones[:, 10:15]) / (lengths[:, 5:10] * lengths[:, 10:15] + 1e-12)
+    gaps = lengths[:, 15:] / hand_size(points)[:, None]
+    return np.concatenate([reach, 0.5 * straight, _GAP_WEIGHTS * gaps], axis=1)
 
 
 def raised_fingers(form: Array) -> Array:

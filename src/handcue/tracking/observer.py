@@ -34,7 +34,7 @@ class Observer:
         self._advance(frame.time)
         self._tracker.push(frame)
         if self._with_scene:
-            speed = max((math.hypot(*hand.velocity) for hand in self._tracker.hands), default=0.0)
+            speed = max((math.hypot(*hand.velocity) for hand in self._tracker.hands), default=None)
             self._scene.add(frame, speed, self._tracker.cut)
 
     def push_hands(self, time: float, points: Array) -> None:

@@ -15,6 +15,9 @@ SCENE_SIDE = 80
 _FLOW_INTERVAL = 0.09  # seconds, unless much of the picture changed
 _LONGEST_SHIFT = 0.04  # of the picture; a fast hand would outrun the flow in a whole interval
 _LOOK_INTERVAL = 0.25
+# Once a hand has been tracked for so long and nothing moves much faster, flow adds little and is rarer.
+_SETTLED, _EXPLAINED_INTERVAL = 0.5, 0.19
+_SLOW = 0.15  # pictures a second
 
 
 class SceneLog:
@@ -27,7 +30,9 @@ class SceneLog:
         self._dense = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._dense.setFinestScale(0)
         self._dense.setPatchStride(4)
+        self._dense.setGradientDescentIterations(6)
         self._speed = 0.0  # of the dominant motion
+        self._tracked_since = np.inf
         self._previous = self._looked = np.zeros(0, np.uint8)
         self._previous_at = self._looked_at = -np.inf
 
@@ -39,9 +44,16 @@ class SceneLog:
         self.flow.forget(before)
         self.looks.forget(before)
 
-    def add(self, frame: Frame, hand_speed: float, cut: bool) -> None:
-        """`hand_speed` is in pictures a second. Nothing moves across a `cut`."""
+    def add(self, frame: Frame, hand_speed: float | None, cut: bool) -> None:
+        """`hand_speed` is in pictures a second, or None with no hand. Nothing moves across a `cut`."""
         time, scale = frame.time, SCENE_SIDE / max(frame.width, frame.height)
+        if hand_speed is None:
+            self._tracked_since, hand_speed = np.inf, 0.0
+        else:
+            self._tracked_since = min(self._tracked_since, time)
+        explained = time - self._tracked_since > _SETTLED and self._speed < 2 * hand_speed + _SLOW
+        if explained and not cut and time - self._previous_at < _EXPLAINED_INTERVAL:
+            return
         size = (max(16, round(frame.width * scale)), max(16, round(frame.height * scale)))
         grey = resize(frame.grey(320), size)
         if cut or grey.shape != self._previous.shape:
@@ -61,7 +73,7 @@ class SceneLog:
         # Flow assumes constant brightness, so first undo a change of light or exposure.
         before = cv2.convertScaleAbs(self._previous, alpha=_gain(grey, self._previous))
         flow = self._dense.calc(before, grey, None)  # type: ignore[call-overload]
-        camera = np.median(flow[2::5, 2::5].reshape(-1, 2), axis=0)
+        camera = _median(flow[2::5, 2::5].reshape(-1, 2))
         across, down = flow[..., 0] - camera[0], flow[..., 1] - camera[1]
         # Flow on a blank wall is a guess, so it counts only where the camera's motion leaves a difference.
         warp = np.array([[1, 0, camera[0]], [0, 1, camera[1]]])
@@ -84,7 +96,12 @@ class SceneLog:
 
 
 def _gain(after: Array, before: Array) -> float:
-    return float(np.median((after[2::5, 2::5] + 1.0) / (before[2::5, 2::5] + 1.0)))
+    return float(_median(((after[2::5, 2::5] + 1.0) / (before[2::5, 2::5] + 1.0)).ravel()))
+
+
+def _median(rows: Array) -> Array:
+    """`np.median` takes five times as long on so few."""
+    return np.sort(rows, axis=0)[len(rows) // 2]
 
 
 def _histograms(bins: Array, strength: Array) -> Array:

@@ -1,10 +1,12 @@
 """One hand between key frames: optical flow moves it, and its patch says when to look again."""
 
+import math
+
 import cv2
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.hands.geometry import TIPS, hand_size, palm_centre
+from handcue.hands.geometry import TIPS, hand_size, mean_of, palm_centre
 from handcue.hands.identity import Course, Sighting
 from handcue.tracking.change import changed_share
 from handcue.tracking.landmarks.crop import Crop, resolution_for
@@ -18,9 +20,8 @@ PRESENT, _STILL_PRESENT, _SURELY_PRESENT = 0.5, 0.72, 0.85
 _PATCH = 80
 _PALM_PIXELS = 17
 _THUMBNAIL = 20
-_FLOW_POINTS = np.array(  # each is the middle of two landmarks
-    [(0, 5), (0, 9), (0, 13), (0, 17), (5, 9), (9, 13), (13, 17), (2, 5), (5, 6), (9, 10), (6, 7), (2, 17)]
-)
+_PAIRS = (0, 5), (0, 9), (0, 13), (0, 17), (5, 9), (9, 13), (13, 17), (2, 5), (5, 6), (9, 10), (6, 7), (2, 17)
+_FLOW_POINTS = np.array([mean_of(list(pair)) for pair in _PAIRS])
 _FLOW = {
     "winSize": (9, 9),
     "maxLevel": 2,
@@ -92,7 +93,7 @@ class Hand:
             self.velocity = np.zeros(2)
             return
         per_pixel = self.size / _PALM_PIXELS
-        start = (self.points[_FLOW_POINTS, :2].mean(axis=1) - self._focus) / per_pixel + (_PATCH - 1) / 2
+        start = (_FLOW_POINTS @ self.points[:, :2] - self._focus) / per_pixel + (_PATCH - 1) / 2
         start = start.astype(np.float32)
         guess = start + (self.velocity * min(elapsed, 0.05) / per_pixel).astype(np.float32)
         end, found, _ = cv2.calcOpticalFlowPyrLK(  # type: ignore[call-overload]
@@ -103,7 +104,7 @@ class Hand:
             step = (shifts[len(shifts) // 2] + shifts[(len(shifts) - 1) // 2]) * (per_pixel / 2)
             self._move(step)
             self.velocity = step / max(elapsed, 1e-3)
-            self.travel += float(np.hypot(*step)) / self.size
+            self.travel += math.hypot(*step) / self.size
             patch = self._cut(frame)
         else:
             self.travel += 1  # flow has lost it, so the networks should look soon
@@ -112,15 +113,16 @@ class Hand:
         self.change = changed_share(self._thumbnail, self._checked_thumbnail)
 
     def _move(self, step: Array) -> None:
-        self.points = self.points + np.append(step, 0)
+        x, y = step.tolist()
+        self.points = self.points + np.array([x, y, 0])
         self._focus = self._focus + step
-        self.sighting = self.sighting._replace(place=self.sighting.place + complex(*step))
+        self.sighting = self.sighting._replace(place=self.sighting.place + complex(x, y))
 
     def _cut(self, frame: Frame) -> Array:
         grey = frame.grey(resolution_for(self.size, 0.6 * _PALM_PIXELS))
         scale = max(grey.shape)
         step = self.size * scale / _PALM_PIXELS
-        left, top = self._focus * scale - 0.5 - step * (_PATCH - 1) / 2
+        left, top = (each * scale - 0.5 - step * (_PATCH - 1) / 2 for each in self._focus.tolist())
         warp = np.array([[step, 0, left], [0, step, top]])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(grey, warp, (_PATCH, _PATCH), flags=flags, borderMode=cv2.BORDER_REPLICATE)

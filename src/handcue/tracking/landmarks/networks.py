@@ -16,6 +16,9 @@ from handcue.errors import HandcueError
 
 LANDMARK_SIDE = 224
 PALM_TRAINED_SIDE = 192
+PALMS, LANDMARKS = "palm_detection_lite.tflite", "hand_landmark_lite.tflite"
+# NumPy's names for processors that multiply bytes natively. On others, 8 bits gain nothing.
+_BYTE_PRODUCTS = {"AVX512_CLX", "AVX512_ICL", "ASIMDDP"}
 _loading = threading.Lock()
 
 
@@ -29,12 +32,16 @@ class Network:
             self._interpreter.resize_tensor_input(index, [1, size[1], size[0], 3])
             self._interpreter.allocate_tensors()
         self._input = self._interpreter.tensor(index)
+        self._is_int8 = self._input().dtype == np.int8
         self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
         self._running = threading.Lock()
 
     def __call__(self, picture: Array) -> list[Array]:
         with self._running:
-            np.multiply(picture, np.float32(1 / 255), out=self._input()[0])
+            if self._is_int8:
+                np.bitwise_xor(picture, 128, out=self._input()[0].view(np.uint8))
+            else:
+                np.multiply(picture, np.float32(1 / 255), out=self._input()[0])
             self._interpreter.invoke()
             return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
 
@@ -42,7 +49,7 @@ class Network:
 @cache
 def landmark_network() -> Network:
     """The lite network: the full one costs twice as much and recognised gestures no better."""
-    return Network(_read("hand_landmark_lite.tflite"), (LANDMARK_SIDE, LANDMARK_SIDE))
+    return Network(_read(LANDMARKS), (LANDMARK_SIDE, LANDMARK_SIDE))
 
 
 @lru_cache(maxsize=8)
@@ -54,7 +61,7 @@ def palm_network(size: tuple[int, int]) -> Network:
     """
     from ai_edge_litert import schema_py_generated as schema
 
-    content = bytearray(_read("palm_detection_lite.tflite"))
+    content = bytearray(_read(PALMS))
     model = schema.Model.GetRootAs(content)
     graph = model.Subgraphs(0)
     for step in map(graph.Operators, range(graph.OperatorsLength())):
@@ -71,17 +78,27 @@ def palm_network(size: tuple[int, int]) -> Network:
 @cache
 def networks_digest() -> str:
     """Tells the networks in use from any others that HANDCUE_WEIGHTS may name."""
-    both = _read("hand_landmark_lite.tflite") + _read("palm_detection_lite.tflite")
+    both = _read(LANDMARKS) + _read(PALMS)
     return hashlib.sha256(both).hexdigest()
 
 
 @cache  # so that the digest and every network of this process are of the same files
 def _read(name: str) -> bytes:
-    path = Path(os.environ.get("HANDCUE_WEIGHTS") or Path(__file__).parent / "weights", name)
+    int8 = weights_folder() / "int8"
+    path = (int8 if int8.is_dir() and _suits_int8() else weights_folder()) / name
     try:
         return path.read_bytes()
     except OSError as error:
         raise HandcueError(f"{path}: cannot read the hand network: {error.strerror}") from error
+
+
+def weights_folder() -> Path:
+    return Path(os.environ.get("HANDCUE_WEIGHTS") or Path(__file__).parent / "weights")
+
+
+def _suits_int8() -> bool:
+    features = np.show_config("dicts")["SIMD Extensions"]
+    return not _BYTE_PRODUCTS.isdisjoint([*features.get("baseline", ()), *features.get("found", ())])
 
 
 @contextmanager
