@@ -19,6 +19,7 @@ _SETTLE = 5  # after a movement ends, in case a better reading follows
 _FLICKER = 4  # for which a held pose, or the beginning of a movement, may be lost or misread
 _WAY_BACK = 20  # after a swipe, in which the opposite move is the hand returning
 _SLOW_WAY_BACK = 60  # and in which it is, if it is much slower
+_REPEAT = 36  # within which one more stroke of a movement ends; a later end is a new gesture's
 _RECALL = 10 * RATE  # for which a hand's last movement matters
 
 _RIVALS = 3  # readings of one movement that are verified
@@ -116,7 +117,7 @@ class Decoder:
         match = candidate.match
         for last in self._movements_of(candidate.hands):
             if match.label == last.label and match.start < last.end - 1:
-                if match.margin > 0:
+                if match.margin > 0 and match.end - last.end <= _REPEAT:
                     last.extend(candidate)
                 return True
             if candidate.clashes(last.candidate) and match.end < last.end + _SETTLE:

@@ -51,9 +51,11 @@ class Candidate:
     @property
     def swipe(self) -> complex:
         """The velocity of a straight movement; 0 for any other."""
-        course = self.ticks.course[self.rows] @ (1, 1j)
-        shift = course[-1] - course[0]
-        return complex(shift / len(course)) if abs(shift) > 0.82 * np.abs(np.diff(course)).sum() + 0.2 else 0j
+        for points in (self.ticks.course, self.ticks.palm):  # opening fingers bend the first
+            path = points[self.rows] @ (1, 1j)
+            if abs(shift := path[-1] - path[0]) > 0.82 * np.abs(np.diff(path)).sum() + 0.2:
+                return complex(shift / len(path))
+        return 0j
 
     def shares_a_hand(self, other: "Candidate") -> bool:
         return any(hand in other.hands for hand in self.hands)

@@ -21,6 +21,7 @@ class PageRules:
         self.lock = threading.RLock()
         self._path, self._settings = path, WatchSettings()
         self._named: Recognizer | None = None
+        self.gestures: list[str] = []  # of the file's models, which stand in for the built-in one
         if path:
             file = read_rules(str(path))
             # The page draws on the camera's picture as it comes.
