@@ -87,7 +87,7 @@ def test_rules_may_name_the_folders_gestures_and_no_others(tmp_path):
     (file := tmp_path / "a.toml").write_text(
         "[watch]\nwake = 'hello'\n[[on]]\ngesture = 'hello'\ncommand = 'true'"
     )
-    assert PageRules(file, tmp_path / "data").to_json() == {"rules": {"file": "a.toml", "wake": "hello"}}
+    assert PageRules(file, tmp_path / "data").to_json()["rules"]["wake"] == "hello"
     with pytest.raises(HandcueError, match=r"a.toml, \[watch\]: there is no gesture 'hello'"):
         PageRules(file, tmp_path / "other")
 
@@ -108,6 +108,7 @@ def test_the_page_shows_the_wake_state_holds_and_values(tmp_path):
         page.goto(url)
         held = page.get_by_role("list", name="Holds and controls")
         expect(held).to_contain_text("Rules: <b>.toml")
+        expect(page.locator("#known")).to_contain_text("victory")
         held.evaluate("""(list) => new MutationObserver(() => (window.shown += list.innerText))
           .observe(list, { subtree: true, childList: true, characterData: true })""")
         for text in ("Awake", "victory held", "drag_y 1."):

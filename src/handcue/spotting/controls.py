@@ -15,11 +15,12 @@ from handcue.spotting.viewpoint import Viewpoint
 
 _STILL = 0.2  # hand sizes by which a hand may stray while it takes hold
 # Talkers pinch and point too, but seldom with the palm to the camera. Any other way takes longer.
-_FACING, _ASIDE = 0.7, 2.5  # a cosine; seconds
+_FACING, _ASIDE = 0.8, 2.5  # a cosine; seconds
 _LETTING_GO = 0.15  # seconds for which a grip may be lost or misread
 _WITHDRAWAL = 0.4  # seconds after letting go, in which the hand's movement is no gesture
 # Seconds between readings of a raised hand: closing a pinch changes too few pixels to notice.
 _WATCHING = 0.15
+_FORMING = 0.05  # and of one that is about to take hold, so that its first value is fresh
 _SCREEN = 0.7  # the middle share of the zone that spans the screen, since a hand at the edge is cut off
 _FLIPPED = ("drag_x", "dial")
 
@@ -52,7 +53,10 @@ class Controls:
     def attention(self) -> dict[int, float]:
         """The most seconds between two readings of each hand."""
         return {
-            identity: min((each.grip.interval for each in hand.engaged.values()), default=_WATCHING)
+            identity: min(
+                (each.grip.interval for each in hand.engaged.values()),
+                default=_FORMING if hand.forming else _WATCHING,
+            )
             for identity, hand in self._hands.items()
             if hand.engaged or hand.posture.is_upright
         }

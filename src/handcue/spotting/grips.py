@@ -53,7 +53,7 @@ class Posture:
     @property
     def is_pinching(self) -> bool:
         """A talker's fingertips often meet, but with the other fingers loosely following the index."""
-        decided = self.others > _SPREAD or self.others < min(_CURLED, self.index - 0.3)
+        decided = self.others > _SPREAD or self.others < min(_CURLED, self.index - 0.15)
         return self.gap < _CLOSED and self.index > _FIST and decided
 
     @property

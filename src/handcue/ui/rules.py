@@ -21,7 +21,7 @@ class PageRules:
         self.lock = threading.RLock()
         self._path, self._settings = path, WatchSettings()
         self._named: Recognizer | None = None
-        self.gestures: list[str] = []  # of the file's models, which stand in for the built-in one
+        self._gestures: list[str] = []  # of the file's models, which stand in for the built-in one
         if path:
             file = read_rules(str(path))
             # The page draws on the camera's picture as it comes.
@@ -31,10 +31,10 @@ class PageRules:
             wake = None if self._settings.wake in taught else self._settings.wake
             with located(f"{path}, [watch]"):
                 self._named = recognizer_for(self._settings)
-                gestures = spotter_for(
-                    self._settings.model_copy(update={"wake": wake}), self._named, True
-                ).gestures
-            self.outputs = build_outputs(str(path), file, {None: list(dict.fromkeys(gestures + taught))})
+                checked = self._settings.model_copy(update={"wake": wake})
+                self._gestures = spotter_for(checked, self._named, live=True).gestures
+            known = list(dict.fromkeys(self._gestures + taught))
+            self.outputs = build_outputs(str(path), file, {None: known})
             self.outputs.set_available(False)
 
     def spotter(self, taught: Recognizer | None, sensitivity: float) -> Spotter:
@@ -42,7 +42,9 @@ class PageRules:
         return spotter_for(settings, self._named if taught is None else taught, live=True)
 
     def to_json(self) -> dict[str, Any]:
-        return {"rules": {"file": self._path.name, "wake": self._settings.wake}} if self._path else {}
+        if not self._path:
+            return {}
+        return {"rules": {"file": self._path.name, "wake": self._settings.wake, "gestures": self._gestures}}
 
 
 class Remote:

@@ -13,6 +13,7 @@ import { restoreSettings } from "./settings.js";
 import { Uploads } from "./uploads.js";
 
 let state = null;
+let ruled = null; // with --outputs, the gestures that stand in for the built-in ones
 
 restoreSettings();
 const camera = new Camera(render);
@@ -34,7 +35,7 @@ function render() {
     useTaught.disabled = !hasOwn;
     (hasOwn ? useTaught : byId("use-built-in")).checked = true;
   }
-  const known = useTaught.checked ? state.model?.gestures : state.built_in;
+  const known = useTaught.checked ? state.model?.gestures : (ruled ?? state.built_in);
   const waiting = useTaught.checked ? "Learning your gestures. Nothing fires until then." : "Recognised gestures appear here.";
   setText(byId("known"), known?.length ? `Try ${known.join(", ")}.` : waiting);
   live?.watch(camera.stream, { taught: useTaught.checked, sensitivity: byId("sensitivity").value });
@@ -46,6 +47,10 @@ followState((received) => {
 });
 document.addEventListener("seen", ({ detail }) => {
   drawOverlay(camera.video, detail);
+  if (!ruled && detail.rules) {
+    ruled = detail.rules.gestures;
+    render();
+  }
   if (!isRecording()) detail.events.forEach(showEvent);
 });
 for (const id of ["source", "sensitivity", "mirror"]) byId(id).addEventListener("change", render);
