@@ -1,11 +1,15 @@
 """A wrong outputs file is refused as a whole, before anything runs."""
 
+import re
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from handcue.errors import HandcueError
 from handcue.outputs import load_outputs
+from handcue.outputs.rules import read_settings
 
 RULE = '[[on]]\ngesture = "left"\n'
 HOOK = 'webhook = "http://127.0.0.1/hook"\n'
@@ -100,3 +104,12 @@ def test_any_file_loads_or_gives_one_clear_line(tmp_path_factory, head, lines):
         load_outputs(path, ["left"])
     except HandcueError as error:
         assert str(error).startswith(str(path)) and "\n" not in str(error)
+
+
+@pytest.mark.parametrize("page", ["outputs.md", "service.md"])
+def test_the_manuals_rules_are_valid(tmp_path, page):
+    blocks = re.findall(
+        r"```toml\n(.*?)```", (Path(__file__).parents[2] / "docs" / page).read_text("utf-8"), re.S
+    )
+    (tmp_path / "all.toml").write_text("".join(blocks))
+    assert len(read_settings(str(tmp_path / "all.toml")).on) == "".join(blocks).count("[[on]]") > 0
