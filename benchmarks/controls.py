@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from benchmarks.common import DATA, clips_of, print_table
-from handcue import Event, Spotter, load
+from handcue import Event, HandState, Spotter, load
 from handcue.arrays import Array
 from handcue.demo import render_stream
 from handcue.hands.shape import form_of, openness
@@ -121,6 +121,29 @@ def _correlation(first: Array, second: Array) -> float:
     return float(np.corrcoef(first[both], second[both])[0, 1])
 
 
+def drags() -> Iterator[Row]:
+    """Photos of real pinches, moved so that the palm goes one hand size up and turns 45 degrees."""
+    errors, pinches = [], sorted((DATA / "poses/ok").iterdir())
+    shares = np.r_[np.zeros(90), np.linspace(0, 1, 30), np.ones(15)]
+    for photo in pinches:
+        picture = next(read_frames(photo)).rgb(640)
+        if hand := _top_hand(timed([picture] * 10)):
+            size, lift = picture.shape[1::-1], np.array([[0, 0, 0], [0, 0, -hand.size]])
+            palm = hand.x * size[0], hand.y * size[1]
+            warps = (cv2.getRotationMatrix2D(palm, -45 * share, 1) + share * lift for share in shares)
+            frames = timed(cv2.warpAffine(picture, warp, size) for warp in warps)
+            events = spot(Spotter(live=False, controls=["drag_y", "dial"]), frames)
+            ends = {
+                each.label: each.value for each in events if (each.kind, each.phase) == ("control", "end")
+            }
+            errors += [np.abs([ends["drag_y"] - 1, ends["dial"] - 45])] if ends else []
+    yield "Pinching photos that engage", f"{len(errors)} of {len(pinches)}"
+    for name, column in zip(
+        ("`drag_y`, in hand sizes", "`dial`, in degrees"), np.transpose(errors), strict=True
+    ):
+        yield f"Error of {name}: median, most", f"{np.median(column):.2f}, {column.max():.2f}"
+
+
 def jitter() -> Iterator[Row]:
     """Photos of pointing hands, with fresh sensor noise in every frame."""
     random, spreads = np.random.default_rng(0), []
@@ -171,20 +194,30 @@ def sides() -> Iterator[Row]:
     pairs = []
     for clip in [*clips_of("smarthome")[::8], *clips_of("closeups")[::4], *clips_of("flicks")[::2]]:
         frames = list(islice(read_frames(clip.clip), 45))
-        pairs.append((_side(frames), _side(map(mirrored, frames))))
-    found = [pair for pair in pairs if None not in pair]
+        pairs.append((_top_hand(frames), _top_hand(map(mirrored, frames))))
+    found = [(first.side, second.side) for first, second in pairs if first and second]
     yield "Clips whose mirror image has the other `side`", f"{sum(a != b for a, b in found)} of {len(found)}"
-    named = [_side(read_frames(clip.clip)) for clip in clips_of("closeups")[::2]]
-    yield "`closeups`, all of one hand: left, right", f"{named.count('left')}, {named.count('right')}"
+    # An upright right hand with its palm to the camera has its index finger right of its little one.
+    right = []
+    for pose, palm_shows in (("palm", True), ("stop", True), ("four", True), ("stop_inverted", False)):
+        for photo in sorted((DATA / "poses" / pose).iterdir()):
+            frames = list(timed([next(read_frames(photo)).rgb(640)] * 10))
+            for hand in filter(None, map(_top_hand, (frames, map(mirrored, frames)))):
+                is_right = (hand.points[5, 0] > hand.points[17, 0]) == palm_shows
+                right.append(is_right == (hand.side == "right"))
+    yield (
+        "Photos of palms and backs, and their mirror images, with the right `side`",
+        f"{sum(right)} of {len(right)}",
+    )
 
 
-def _side(frames: Iterable[Frame]) -> str | None:
+def _top_hand(frames: Iterable[Frame]) -> HandState | None:
     spotter = Spotter(live=False)
-    for frame in islice(frames, 45):
+    for frame in frames:
         spotter.push(frame)
-    return max(spotter.hand_states, key=lambda hand: hand.size).side if spotter.hands else None
+    return min(spotter.hand_states, key=lambda hand: hand.y, default=None)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (holds, photos, gap, jitter, talk, cpu, sides)}
+    parts = {part.__name__: part for part in (holds, photos, gap, drags, jitter, talk, cpu, sides)}
     print_table(["Measure", "Result"], (row for name in sys.argv[1:] or parts for row in parts[name]()))

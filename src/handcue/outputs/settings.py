@@ -211,5 +211,6 @@ class FileSettings(Table):
         name = own.name if isinstance(own, CameraSettings) else None
         given = own.model_fields_set.intersection(WatchSettings.model_fields)
         merged = self.watch.model_copy(update={setting: getattr(own, setting) for setting in given})
-        needed = [rule.control for rule in self.on if rule.control and name in (rule.camera or [name])]
+        rules = [rule for rule in self.on if rule.camera is None or name in rule.camera]
+        needed = [rule.control for rule in rules if rule.control]
         return merged.model_copy(update={"controls": list(dict.fromkeys(merged.controls + needed))})
