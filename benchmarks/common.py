@@ -2,18 +2,23 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
+
+from joblib import Parallel, delayed
 
 from handcue import Recognizer
 from handcue.cli.console import observe_with_progress
 from handcue.datasets import NONE, LabelledClip, read_dataset
 from handcue.datasets.layout import person_of
 from handcue.recognizer.model import Example
+from handcue.threads import one_thread
 from handcue.video.folders import entries
 
 DATA = Path(os.environ.get("HANDCUE_DATA", "../shared"), "data")
+Result = TypeVar("Result")
 
 
 @cache
@@ -26,6 +31,17 @@ def clips_of(name: str) -> list[LabelledClip]:
 @cache
 def examples_of(name: str) -> list[Example]:
     return observe_with_progress(Recognizer(), clips_of(name))
+
+
+def on_every_core(work: Callable[..., Result], *arguments: Iterable[object]) -> Iterator[Result]:
+    """As `map`."""
+    jobs = (delayed(_on_one_thread)(work, *each) for each in zip(*arguments, strict=True))
+    return Parallel(-1, return_as="generator")(jobs)
+
+
+def _on_one_thread(work: Callable[..., Result], *arguments: object) -> Result:
+    with one_thread():
+        return work(*arguments)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -14,9 +14,8 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
 
-from benchmarks.common import clips_of, examples_of, percent, print_table
+from benchmarks.common import clips_of, examples_of, on_every_core, percent, print_table
 from benchmarks.joined import JoinedStream, observed
 from fitting.built_in import FITS
 from fitting.chains import fit_ordinary
@@ -31,7 +30,6 @@ from handcue.hands.observation import Observation
 from handcue.recognizer.builtin import BuiltIn
 from handcue.recognizer.model import Effort, Example, Model
 from handcue.recognizer.recipes import make_recipe
-from handcue.threads import one_thread
 from handcue.tracking.observer import observe
 
 AUTO = make_recipe("auto")
@@ -296,7 +294,7 @@ TABLES: dict[str, tuple[list[str], Callable[..., Row], Sequence[object]]] = {
 
 def rows(table: str) -> Iterator[Row]:
     _, row, settings = TABLES[table]
-    return Parallel(-1, return_as="generator")(delayed(one_thread()(row))(setting) for setting in settings)
+    return on_every_core(row, settings)
 
 
 def main() -> None:

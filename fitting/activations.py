@@ -13,7 +13,6 @@ from benchmarks.common import DATA, clips_of
 from fitting.quantize import Graph
 from handcue.arrays import Arrays
 from handcue.hands.geometry import unit
-from handcue.tracking.landmarks.conditioning import conditioned
 from handcue.tracking.landmarks.crop import Crop
 from handcue.tracking.landmarks.networks import LANDMARK_SIDE, LANDMARKS, weights_folder
 from handcue.tracking.observer import observe
@@ -56,4 +55,4 @@ def _crops(random: np.random.Generator) -> Iterator[np.ndarray]:
                     up = unit(crop.up + random.normal(0, 0.3, 2))
                     picture = Crop(centre, crop.side * random.uniform(0.8, 1.6), up).cut(frame, LANDMARK_SIDE)
                     lit = (picture - picture.mean()) * random.uniform(0.8, 2) + random.uniform(90, 160, 3)
-                    yield conditioned(np.clip(lit[:, :: random.choice((-1, 1))], 0, 255).astype(np.uint8))
+                    yield np.clip(lit[:, :: random.choice((-1, 1))], 0, 255).astype(np.uint8)

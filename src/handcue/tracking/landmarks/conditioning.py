@@ -11,27 +11,48 @@ _BRIGHT = 150  # the least level that the brightest parts of a picture are raise
 _MOST_GAIN = 8.0
 _SHADOW = 70  # the least level that its darker parts are raised to
 _LEAST_GAMMA = 0.5
+_NOISY = 5  # levels by which even the smoother parts of a picture are rough
 _COLOURLESS = 4  # levels between red and blue
-_SKIN_TINT = (1.06, 0.94, 0.86)
+_SKIN = np.array([0.22, -0.09, -0.2])  # the share by which each channel of skin differs from its grey
+_STANDS_OUT = 25  # levels
+_LEVELS = np.arange(256.0)
 
 
-def conditioned(picture: Array) -> Array:
-    """RGB to RGB. A well-lit colour picture is returned as it is."""
+def conditioned(picture: Array, blur: float) -> Array:
+    """RGB to RGB. A noisy picture is blurred by `blur` pixels. A clean, well-lit one is returned as it is."""
     step = max(1, len(picture) // 16)
-    sample = picture[::step, ::step]
-    red = sample[..., 0]
+    red = picture[::step, ::step, 0]
     gain = min(max(_BRIGHT / _level(red, 0.98), 1), _MOST_GAIN)
-    middle = red[
-        len(red) // 4 : len(red) - len(red) // 4, red.shape[1] // 4 : red.shape[1] - red.shape[1] // 4
-    ]
-    shadow = gain * _level(middle, 0.7)
+    down, across = len(red) // 4, red.shape[1] // 4
+    shadow = gain * _level(red[down : len(red) - down, across : red.shape[1] - across], 0.7)
     gamma = max(math.log(_SHADOW / 255) / math.log(shadow / 255), _LEAST_GAMMA) if shadow < _SHADOW else 1
-    grey = np.abs(red.astype(np.int16) - sample[..., 2]).max() * gain <= _COLOURLESS
-    if gain == gamma == 1 and not grey:
+    if gain != 1 or gamma != 1:
+        picture = _mapped(picture, 255 * (_LEVELS * gain / 255) ** gamma)
+    green = picture[::step, ::2, 1].astype(np.int16)
+    if green.shape[1] > 2 and _level(np.abs(np.diff(green, 2)), 0.3) >= _NOISY:
+        return _denoised(picture, blur)
+    return picture
+
+
+def coloured(picture: Array) -> Array:
+    """The palm detector looks for skin. In a grey picture, all that stands out from the rest gets its tint."""
+    sample = picture[::8, ::8].astype(np.int16)
+    if np.abs(sample[..., 0] - sample[..., 2]).max() > _COLOURLESS:
         return picture
-    curve = 255 * (np.arange(256) * gain / 255) ** gamma
-    curves = np.minimum(np.outer(curve, _SKIN_TINT if grey else (1, 1, 1)), 255).astype(np.uint8)
-    return cv2.LUT(picture, curves[None])
+    standing_out = np.tanh(np.abs(_LEVELS - _level(sample, 0.5)) / _STANDS_OUT)
+    return _mapped(picture, (_LEVELS[:, None] * (1 + np.outer(standing_out, _SKIN)))[None])
+
+
+def _denoised(picture: Array, blur: float) -> Array:
+    """Colour has less detail to lose than brightness, so it is blurred more."""
+    planes = cv2.cvtColor(picture, cv2.COLOR_RGB2YCrCb)
+    smooth = cv2.GaussianBlur(planes, (0, 0), 1.8 * blur)
+    smooth[..., 0] = cv2.GaussianBlur(planes[..., 0], (0, 0), blur)
+    return cv2.cvtColor(smooth, cv2.COLOR_YCrCb2RGB)
+
+
+def _mapped(picture: Array, curves: Array) -> Array:
+    return cv2.LUT(picture, np.minimum(curves, 255).astype(np.uint8))
 
 
 def _level(values: Array, share: float) -> int:

@@ -6,13 +6,14 @@ from functools import cache
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.tracking.landmarks.conditioning import conditioned
+from handcue.tracking.landmarks.conditioning import coloured, conditioned
 from handcue.tracking.landmarks.crop import Crop, resolution_for
 from handcue.tracking.landmarks.networks import LANDMARK_SIDE, landmark_network, palm_network
 from handcue.video import Frame
 from handcue.video.frame import resize
 
 _PALM_LOGIT = -0.85  # a score of 0.3
+_PALM_BLUR, _HAND_BLUR = 0.7, 1.1  # pixels, for a noisy picture
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,8 @@ def find_palms(frame: Frame, region: Array, pixels: int) -> list[Palm]:
     size = (-(-width // 32) * 32, -(-height // 32) * 32)
     margin_x, margin_y = (size[0] - width) // 2, (size[1] - height) // 2
     padded = np.zeros((size[1], size[0], 3), np.uint8)
-    padded[margin_y : margin_y + height, margin_x : margin_x + width] = conditioned(
-        resize(part, (width, height))
-    )
+    shown = coloured(conditioned(resize(part, (width, height)), _PALM_BLUR))
+    padded[margin_y : margin_y + height, margin_x : margin_x + width] = shown
 
     offsets, logits = palm_network(size)(padded)
     found = np.flatnonzero(logits[:, 0] > _PALM_LOGIT)
@@ -68,7 +68,7 @@ def find_palms(frame: Frame, region: Array, pixels: int) -> list[Palm]:
 
 
 def read_hand(frame: Frame, crop: Crop) -> Reading:
-    pixels, presence, *_ = landmark_network()(conditioned(crop.cut(frame, LANDMARK_SIDE)))
+    pixels, presence, *_ = landmark_network()(conditioned(crop.cut(frame, LANDMARK_SIDE), _HAND_BLUR))
     turn = np.eye(3)
     turn[:2, :2] = crop.axes.T
     points = (pixels.reshape(21, 3) / LANDMARK_SIDE - (0.5, 0.5, 0)) * crop.side @ turn

@@ -19,6 +19,7 @@ _MAP_SIDE = 128
 _MOST_DOUBTS = 4  # unsure readings in a row, after which it never was a hand;
 _MOST_DOUBTS_OF_A_HAND = 10  # or no longer is one
 _CROWDED = 1.6  # hand sizes between two hands, within which flow may confuse them
+_FEWEST_INSIDE = 4  # landmarks
 _IDLE = 1.0  # seconds
 
 
@@ -77,7 +78,7 @@ class LandmarkTracker:
         covered = hand.hidden and any(_same_hand(other, hand.points) for other in others)
         reading = None if covered else read_hand(frame, hand.crop)
         stolen = reading and hand.lost and any(_same_hand(other, reading.points) for other in others)
-        if reading and reading.presence > PRESENT and not stolen:
+        if reading and _shows_a_hand(reading, frame) and not stolen:
             self._accept(hand, reading, frame)
         else:
             self._lose(hand, frame)
@@ -112,7 +113,7 @@ class LandmarkTracker:
         if len(held) == MOST_HANDS and spare and frame.time - spare.active_at < _IDLE:
             return
         reading = read_hand(frame, palm.crop)
-        if reading.presence <= PRESENT:
+        if not _shows_a_hand(reading, frame):
             return
         if any(_same_hand(hand, reading.points) for hand in held):
             return
@@ -130,6 +131,13 @@ class LandmarkTracker:
             self._hands.remove(spare)
         self._hands.append(Hand(self._identities, reading, frame))
         self._identities += 1
+
+
+def _shows_a_hand(reading: Reading, frame: Frame) -> bool:
+    """Beyond the picture's edge, the network may take the smear of the last pixels for one."""
+    corner = np.array([frame.width, frame.height]) / max(frame.width, frame.height)
+    inside = ((reading.points[:, :2] >= 0) & (reading.points[:, :2] <= corner)).all(axis=1)
+    return reading.presence > PRESENT and inside.sum() >= _FEWEST_INSIDE
 
 
 def _is_due(hand: Hand, time: float) -> bool:
