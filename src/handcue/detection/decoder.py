@@ -21,7 +21,8 @@ _WAY_BACK = 20  # after a swipe, in which the opposite move is the hand returnin
 _SLOW_WAY_BACK = 60  # and in which it is, if it is much slower
 _RECALL = 10 * RATE  # for which a hand's last movement matters
 
-_RIVALS = 3  # readings of one movement that are verified
+_RIVALS = 3  # gestures as which one movement is verified
+_LINGERING, _MOST_LINGERING = 1.0, 1.5  # logits a second, and in all
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +83,7 @@ class Decoder:
         self._begun: dict[tuple[Hands, Label, int], Candidate] = {}  # the latest from each starting point
         self._moved: dict[int, _Gesture] = {}  # each hand's last movement
         self._holds: list[_Gesture] = []
+        self._failed: dict[tuple[Hands, Label], tuple[int, int]] = {}  # the first and last tick at which
 
     @property
     def busy(self) -> bool:
@@ -93,6 +95,7 @@ class Decoder:
     def step(self, now: int, candidates: Sequence[Candidate]) -> list[Detection]:
         self._begun = {key: each for key, each in self._begun.items() if now - each.known < _SLOW_WAY_BACK}
         self._moved = {hand: last for hand, last in self._moved.items() if now - last.end < _RECALL}
+        self._failed = {key: span for key, span in self._failed.items() if now - span[1] < _WAY_BACK}
         for candidate in candidates:
             match = candidate.match
             if match.kind == "beginning":
@@ -127,7 +130,7 @@ class Decoder:
                 waiting.append(best)
                 continue
             rivals = _by_merit([other for other in self._pending if best.clashes(other)])
-            passed = _by_merit([each.verified for each in rivals[:_RIVALS] if each.verified.match.margin > 0])
+            passed = _by_merit([each.verified for each in _leading(rivals) if each.verified.match.margin > 0])
             if not passed:
                 refused = [each for each in rivals if each.match.label == best.match.label]
                 self._pending = [each for each in self._pending if each not in refused]
@@ -176,9 +179,10 @@ class Decoder:
             if candidate.match.margin > -candidate.detector.slack
             and (len(candidate.hands) == 2 or candidate.hands[0] not in paired)
             and not self._is_taken(candidate)
+            and self._is_due(candidate)
         ]
         for pose in _by_merit(ready):
-            if pose.match.margin <= 0 or self._is_taken(pose):
+            if not self._passes(pose) or self._is_taken(pose):
                 continue
             holds = self._holds_of(pose)
             # A hand that keeps its shape after a movement, or after its partner lets go, shows nothing new.
@@ -190,6 +194,20 @@ class Decoder:
             self._holds.append(hold)
             if hold.reported:
                 yield hold.detection("start", now)
+
+    def _is_due(self, pose: Candidate) -> bool:
+        """Verifying is costly, so a pose that has failed is tried again less and less often."""
+        first, last = self._failed.get((pose.hands, pose.match.label), (0, -_RECALL))
+        return pose.match.end - last >= min((last - first) // 3, _SETTLE)
+
+    def _passes(self, pose: Candidate) -> bool:
+        """A pose that is meant is clear at once. One that is nearly there for long must become clearer."""
+        key, end = (pose.hands, pose.match.label), pose.match.end
+        first, _ = self._failed.pop(key, (end, end))
+        if pose.match.margin > min(_LINGERING * (end - first) / RATE, _MOST_LINGERING):
+            return True
+        self._failed[key] = first, end
+        return False
 
     def _is_taken(self, pose: Candidate) -> bool:
         """Whether its hands still show a pose that has fired. Only a partner's joining in replaces that."""
@@ -231,6 +249,12 @@ def gestures_in(detector: Detector, observation: Observation, leeway: float = 0)
 
 def _by_merit(candidates: Sequence[Candidate]) -> list[Candidate]:
     return sorted(candidates, key=lambda candidate: candidate.merit, reverse=True)
+
+
+def _leading(rivals: Sequence[Candidate]) -> list[Candidate]:
+    """The best two readings, and the best of each of the next gestures."""
+    others = {each.match.label: each for each in reversed(rivals)}
+    return list(dict.fromkeys([*rivals[:2], *_by_merit(list(others.values()))[:_RIVALS]]))
 
 
 def _is_way_back(candidate: Candidate, last: _Gesture) -> bool:

@@ -44,7 +44,7 @@ class Detector:
     poses: Scorer | None
     movements: Scorer | None
     verifier: Verifier | None
-    elusive: Array  # for each gesture, whether its hands were often not found in its takes
+    elusive: Array  # for each gesture, whether tracking gave its takes little in common
 
     @property
     def scorers(self) -> list[Scorer]:

@@ -66,7 +66,7 @@ def fit_movements(
             trainer, features, targets, samples.of(against), steps, _slope, random, regimen.ordinary
         )
 
-    network = trained(ordinary)
+    network = Network.mean([trained(ordinary) for _ in range(regimen.members)])
     tails = Tails.of(network(samples.of(unseen))[:, : len(gestures)], _SAMPLED_HOURS)
     thresholds = np.maximum(
         np.minimum(tails.threshold(budget), reached(network(positives), outputs[wholes])), _LEAST_THRESHOLD

@@ -1,6 +1,6 @@
 """A network with one hidden layer, and how it is trained. NumPy is all it needs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +21,13 @@ class Network:
 
     def __call__(self, features: Array) -> Array:
         return self.hidden(features) @ self.second[:-1] + self.second[-1]
+
+    @classmethod
+    def mean(cls, members: Sequence["Network"]) -> "Network":
+        """One wider network whose logits are the mean of theirs."""
+        bias = np.sum([each.second[-1] for each in members], axis=0)
+        second = np.vstack([*(each.second[:-1] for each in members), bias]) / np.float32(len(members))
+        return cls(np.hstack([each.first for each in members]), second)
 
     def hidden(self, features: Array) -> Array:
         hidden = features @ self.first[:-1]

@@ -10,7 +10,7 @@ from handcue.detection.scorer import unlike
 from handcue.detection.segments import shape_features
 from handcue.detection.takes import Take, restless
 from handcue.detection.ticks import RATE, shapes_of
-from handcue.detection.variations import far_rotations, other_hand, varied_hands
+from handcue.detection.variations import far_rotations, hanging, other_hand, varied_hands
 from handcue.hands.posing import with_fingers
 
 _UNLIKE = 0.9  # the distance in features from which a hand is surely no take
@@ -84,6 +84,7 @@ class PoseSamples:
         )
         pairs = background.points[slow[random.integers(len(slow), size=(min(12_000, 4 * len(slow)), 2))]]
         pairs[::4, 0] = pairs[::4, 0] @ far_rotations(len(pairs[::4]), random)  # hands rest in any direction
+        pairs[1::8, 0] = hanging(pairs[1::8, 0], random)
         kind = random.random(len(pairs))
         pairs[kind < 0.15, 1] = pairs[kind < 0.15, 0] * np.float32([-1, 1, 1])
         pairs[kind > 0.3 * self.pairs, 1] = np.nan

@@ -1,7 +1,7 @@
 """Running detectors over every hand and every plausible pair, each tick once."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -9,17 +9,20 @@ from itertools import combinations
 import numpy as np
 
 from handcue.arrays import Array
+from handcue.detection.context import doubt_about
 from handcue.detection.detector import Detector, Match
 from handcue.detection.segments import AFTER
 from handcue.detection.takes import restless
 from handcue.detection.ticks import RATE, Ticks
 from handcue.hands.observation import Observation
 from handcue.hands.pairing import could_pair
+from handcue.hands.track import HandTrack
 
 STEP = 2  # ticks from one decision to the next
 SCENE = -1  # the identity of the scene's motion
 _SILENT = 4  # ticks without a sighting, after which a hand's last movement is judged as it stands
 _LONGER, _PAIR = 2.0, 3.0  # logits for lasting e times as long, and for a second hand
+_SURE = 2.5  # logits, beyond which a margin counts for less
 
 Hands = tuple[int, ...]  # identities
 
@@ -32,6 +35,7 @@ class Candidate:
     ticks: Ticks  # of the first hand and its partner, as the detector sees them
     partner: Ticks | None
     mirrored: bool
+    tracks: Mapping[int, HandTrack]  # of every hand, by identity
 
     @property
     def known(self) -> int:
@@ -46,7 +50,8 @@ class Candidate:
     def merit(self) -> float:
         """Of two readings of one movement, the one that explains more of it wins."""
         match = self.match
-        return match.margin + _LONGER * math.log(match.end - match.start + 1) + _PAIR * len(self.hands)
+        sure = min(match.margin, _SURE + (match.margin - _SURE) / 4)
+        return sure + _LONGER * math.log(match.end - match.start + 1) + _PAIR * len(self.hands)
 
     @property
     def swipe(self) -> complex:
@@ -67,7 +72,13 @@ class Candidate:
     @cached_property
     def verified(self) -> "Candidate":
         """This takes a millisecond or two, so it is asked only of a candidate that is about to fire."""
-        return replace(self, match=self.detector.verified(self.match, self.ticks, self.partner))
+        match = self.detector.verified(self.match, self.ticks, self.partner)
+        if match.margin > 0 and len(self.hands) == 1 and self.hands[0] in self.tracks:
+            others = dict(self.tracks)
+            own = others.pop(self.hands[0])
+            doubt = doubt_about(match, own, list(others.values()), self.detector.knows(2))
+            match = match._replace(margin=match.margin - doubt)
+        return replace(self, match=match)
 
 
 class Scanner:
@@ -84,6 +95,7 @@ class Scanner:
     def scan(self, observation: Observation, final: bool = False) -> list[Candidate]:
         """What is new in `observation`, in the order in which it can be known."""
         now, found, done = round(observation.end * RATE), [], {}
+        tracks = {track.identity: track for track in observation.hands}
         for hands, ticks, partner in self._streams(observation):
             last = ticks.first + len(ticks) - 1
             for is_pose in (True, False):
@@ -93,7 +105,7 @@ class Scanner:
                 # Movements end on even ticks and poses on odd ones, so that both are known at once.
                 ends = ends[ends % STEP == is_pose] - ticks.first
                 done[hands, is_pose] = max(since, until)
-                found += self._candidates(hands, ticks, partner, is_pose, ends) if len(ends) else ()
+                found += self._candidates(hands, ticks, partner, is_pose, ends, tracks) if len(ends) else ()
         self._done = done
         return sorted(found, key=lambda candidate: candidate.known)
 
@@ -119,7 +131,7 @@ class Scanner:
             yield (SCENE,), scene, None
 
     def _candidates(
-        self, hands: Hands, ticks: Ticks, partner: Ticks | None, is_pose: bool, ends: Array
+        self, hands: Hands, ticks: Ticks, partner: Ticks | None, is_pose: bool, ends: Array, tracks: Mapping[int, HandTrack]
     ) -> Iterator[Candidate]:
         if is_pose and (
             hands == (SCENE,) or hands[0] > hands[-1]
@@ -133,4 +145,4 @@ class Scanner:
                 matches = detector.moved(
                     own, other, 0 if hands == (SCENE,) else len(hands), ends, self._leeway
                 )
-            yield from (Candidate(match, hands, detector, own, other, mirror) for match in matches)
+            yield from (Candidate(match, hands, detector, own, other, mirror, tracks) for match in matches)

@@ -20,7 +20,7 @@ from handcue.hands.observation import Observation
 from handcue.learning.classifier import even_sample
 
 _MOST_TAKES = 500
-_ELUSIVE = 0.8  # of a gesture's takes; if fewer show its usual number of hands, the hands are hard to track
+_ELUSIVE = 0.8  # of a gesture's takes; if fewer agree on its hands and on whether it moves, it is hard to track
 
 
 def fit_detector(
@@ -33,8 +33,9 @@ def fit_detector(
 ) -> Detector:
     """`gestures` index `labels`, one for each observation. `unwanted` are the examples of `none`."""
     found = [take_of(observations[i], int(gestures[i])) for i in even_sample(gestures, _MOST_TAKES)]
-    counts = np.zeros((len(labels), 3))
-    np.add.at(counts, ([take.gesture for take in found], [take.hands for take in found]), 1)
+    kinds = np.zeros((len(labels), 3, 2))
+    for take in found:
+        kinds[take.gesture, take.hands, int(take.is_pose)] += 1
     takes, ordinary = agreed(found), ordinary or shipped_ordinary()
     poses, movements = ([take for take in takes if take.is_pose == kind] for kind in (True, False))
     given = ordinary.seen, ordinary.unseen, _background(unwanted), budget_for(len(labels)), Regimen(effort)
@@ -44,7 +45,7 @@ def fit_detector(
         fit_poses(poses, movements, *given) if poses else None,
         fit_movements(movements, *given) if movements else None,
         Verifier.fit(with_hands, len(labels)) if with_hands else None,
-        counts[:, 1:].max(axis=1) < _ELUSIVE * counts.sum(axis=1),
+        kinds[:, 1:].max(axis=(1, 2)) < _ELUSIVE * kinds.sum(axis=(1, 2)),
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from handcue.arrays import Array
 from handcue.detection.segments import PARTS, Segments
 from handcue.detection.ticks import AXES, FORM
-from handcue.hands.posing import rotations, with_fingers
+from handcue.hands.posing import own_axes, rotations, with_fingers
 
 _MIRROR = np.float32([-1, 1, 1])
 _OTHER_HAND = 0.35  # the share of variations
@@ -43,6 +43,13 @@ def far_rotations(count: int, random: np.random.Generator) -> Array:
     return rotations(
         turns * random.uniform(65, 180, (count, 1)) / np.linalg.norm(turns, axis=1, keepdims=True)
     )
+
+
+def hanging(points: Array, random: np.random.Generator) -> Array:
+    """The same hands (n, 21, 3) at the end of an arm that hangs down, seen from any side."""
+    axes = own_axes(points, np.ones(len(points)))
+    sides = rotations(np.outer(random.uniform(0, 360, len(points)), (0, 1, 0)))
+    return points @ axes.mT @ sides @ rotations(random.normal(0, 15, (len(points), 3)))
 
 
 def warped_shares(count: int, random: np.random.Generator) -> Array:

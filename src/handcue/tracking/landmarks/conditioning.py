@@ -1,6 +1,7 @@
 """Making dim, backlit, noisy and colourless pictures look like those that the networks were trained on."""
 
 import math
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
@@ -13,7 +14,7 @@ _SHADOW = 70  # the least level that its darker parts are raised to
 _LEAST_GAMMA = 0.5
 _NOISY = 5  # levels by which even the smoother parts of a picture are rough
 _COLOURLESS = 4  # levels between red and blue
-_SKIN = np.array([0.22, -0.09, -0.2])  # the share by which each channel of skin differs from its grey
+_SKIN, _FAINT_SKIN = np.array([(1.22, 0.91, 0.8), (1.06, 0.94, 0.86)])  # times its grey
 _STANDS_OUT = 25  # levels
 _LEVELS = np.arange(256.0)
 
@@ -34,13 +35,15 @@ def conditioned(picture: Array, blur: float) -> Array:
     return picture
 
 
-def coloured(picture: Array) -> Array:
-    """The palm detector looks for skin. In a grey picture, all that stands out from the rest gets its tint."""
+def colourings(picture: Array) -> Iterator[Array]:
+    """The networks look for skin. A grey picture gets a tint of it all over, or else where it stands out."""
     sample = picture[::8, ::8].astype(np.int16)
     if np.abs(sample[..., 0] - sample[..., 2]).max() > _COLOURLESS:
-        return picture
+        yield picture
+        return
+    yield _mapped(picture, np.outer(_LEVELS, _FAINT_SKIN)[None])
     standing_out = np.tanh(np.abs(_LEVELS - _level(sample, 0.5)) / _STANDS_OUT)
-    return _mapped(picture, (_LEVELS[:, None] * (1 + np.outer(standing_out, _SKIN)))[None])
+    yield _mapped(picture, (_LEVELS[:, None] * (1 + np.outer(standing_out, _SKIN - 1)))[None])
 
 
 def _denoised(picture: Array, blur: float) -> Array:

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.tracking.landmarks.conditioning import coloured, conditioned
+from handcue.tracking.landmarks.conditioning import colourings, conditioned
 from handcue.tracking.landmarks.crop import Crop, resolution_for
 from handcue.tracking.landmarks.networks import LANDMARK_SIDE, landmark_network, palm_network
 from handcue.video import Frame
@@ -44,11 +44,11 @@ def find_palms(frame: Frame, region: Array, pixels: int) -> list[Palm]:
     size = (-(-width // 32) * 32, -(-height // 32) * 32)
     margin_x, margin_y = (size[0] - width) // 2, (size[1] - height) // 2
     padded = np.zeros((size[1], size[0], 3), np.uint8)
-    shown = coloured(conditioned(resize(part, (width, height)), _PALM_BLUR))
-    padded[margin_y : margin_y + height, margin_x : margin_x + width] = shown
-
-    offsets, logits = palm_network(size)(padded)
-    found = np.flatnonzero(logits[:, 0] > _PALM_LOGIT)
+    for shown in colourings(conditioned(resize(part, (width, height)), _PALM_BLUR)):
+        padded[margin_y : margin_y + height, margin_x : margin_x + width] = shown
+        offsets, logits = palm_network(size)(padded)
+        if len(found := np.flatnonzero(logits[:, 0] > _PALM_LOGIT)):
+            break
     scores = 1 / (1 + np.exp(-logits[found, 0]))
     offsets = offsets[found].reshape(-1, 9, 2) / (zoom * scale)
     anchors = ((_anchors(size)[found] - (margin_x, margin_y)) / zoom + (left, top)) / scale
@@ -68,7 +68,8 @@ def find_palms(frame: Frame, region: Array, pixels: int) -> list[Palm]:
 
 
 def read_hand(frame: Frame, crop: Crop) -> Reading:
-    pixels, presence, *_ = landmark_network()(conditioned(crop.cut(frame, LANDMARK_SIDE), _HAND_BLUR))
+    picture = next(colourings(conditioned(crop.cut(frame, LANDMARK_SIDE), _HAND_BLUR)))
+    pixels, presence, *_ = landmark_network()(picture)
     turn = np.eye(3)
     turn[:2, :2] = crop.axes.T
     points = (pixels.reshape(21, 3) / LANDMARK_SIDE - (0.5, 0.5, 0)) * crop.side @ turn
