@@ -17,7 +17,7 @@ from handcue.hands.observation import Observation
 # All in ticks.
 _SETTLE = 5  # after a movement ends, in case a better reading follows
 _FLICKER = 4  # for which a held pose, or the beginning of a movement, may be lost or misread
-_WAY_BACK = 20  # after a swipe, in which the opposite move is the hand returning
+_WAY_BACK = 30  # after a swipe, in which the opposite move is the hand returning
 _SLOW_WAY_BACK = 60  # and in which it is, if it is much slower
 _REPEAT = 36  # within which one more stroke of a movement ends; a later end is a new gesture's
 _RECALL = 10 * RATE  # for which a hand's last movement matters
@@ -264,6 +264,9 @@ def _leading(rivals: Sequence[Candidate]) -> list[Candidate]:
 
 
 def _is_way_back(candidate: Candidate, last: _Gesture) -> bool:
-    there, back, gap = last.candidate.swipe, candidate.swipe, candidate.match.start - last.end
+    first, second = last.latest.swipe or last.candidate.swipe, candidate.swipe
+    if first is None or second is None:
+        return False
+    there, back, gap = first.velocity, second.velocity, second.start - first.end
     opposed = (there * back.conjugate()).real < -0.7 * abs(there * back)
     return opposed and gap < (_SLOW_WAY_BACK if abs(back) < 0.65 * abs(there) else _WAY_BACK)

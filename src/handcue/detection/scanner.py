@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,12 @@ _LONGER, _PAIR = 2.0, 3.0  # logits for lasting e times as long, and for a secon
 _SURE = 2.5  # logits, beyond which a margin counts for less
 
 Hands = tuple[int, ...]  # identities
+
+
+class Swipe(NamedTuple):
+    velocity: complex
+    start: int  # ticks
+    end: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,13 +61,16 @@ class Candidate:
         return sure + _LONGER * math.log(match.end - match.start + 1) + _PAIR * len(self.hands)
 
     @property
-    def swipe(self) -> complex:
-        """The velocity of a straight movement; 0 for any other."""
+    def swipe(self) -> Swipe | None:
+        """The fast part of a straight movement. The match may take in the stillness around it."""
         for points in (self.ticks.course, self.ticks.palm):  # opening fingers bend the first
-            path = points[self.rows] @ (1, 1j)
-            if abs(shift := path[-1] - path[0]) > 0.82 * np.abs(np.diff(path)).sum() + 0.2:
-                return complex(shift / len(path))
-        return 0j
+            steps = np.diff(points[self.rows] @ (1, 1j))
+            if abs(shift := steps.sum()) > 0.82 * np.abs(steps).sum() + 0.2:
+                # From a tenth of the way to nine tenths.
+                start, end = np.argmax((np.cumsum(steps) / shift).real[:, None] > (0.1, 0.9), axis=0).tolist()
+                first = self.ticks.first + self.rows.start
+                return Swipe(complex(shift) / (end + 1 - start), first + start, first + end + 1)
+        return None
 
     def shares_a_hand(self, other: "Candidate") -> bool:
         return any(hand in other.hands for hand in self.hands)
@@ -133,7 +143,13 @@ class Scanner:
             yield (SCENE,), scene, None
 
     def _candidates(
-        self, hands: Hands, ticks: Ticks, partner: Ticks | None, is_pose: bool, ends: Array, tracks: Mapping[int, HandTrack]
+        self,
+        hands: Hands,
+        ticks: Ticks,
+        partner: Ticks | None,
+        is_pose: bool,
+        ends: Array,
+        tracks: Mapping[int, HandTrack],
     ) -> Iterator[Candidate]:
         if is_pose and (
             hands == (SCENE,) or hands[0] > hands[-1]
