@@ -30,7 +30,6 @@ class SceneLog:
         self._dense = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._dense.setFinestScale(0)
         self._dense.setPatchStride(4)
-        self._dense.setGradientDescentIterations(6)
         self._speed = 0.0  # of the dominant motion
         self._tracked_since = np.inf
         self._previous = self._looked = np.zeros(0, np.uint8)

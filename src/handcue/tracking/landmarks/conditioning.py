@@ -36,14 +36,20 @@ def conditioned(picture: Array, blur: float) -> Array:
 
 
 def colourings(picture: Array) -> Iterator[Array]:
-    """The networks look for skin. A grey picture gets a tint of it all over, or else where it stands out."""
+    """The palm detector looks for skin. In a grey picture, what stands out gets its tint, or else all does."""
+    if _is_grey(picture):
+        standing_out = np.tanh(np.abs(_LEVELS - _level(picture[::8, ::8], 0.5)) / _STANDS_OUT)
+        yield _mapped(picture, (_LEVELS[:, None] * (1 + np.outer(standing_out, _SKIN - 1)))[None])
+    yield tinted(picture)
+
+
+def tinted(picture: Array) -> Array:
+    return _mapped(picture, np.outer(_LEVELS, _FAINT_SKIN)[None]) if _is_grey(picture) else picture
+
+
+def _is_grey(picture: Array) -> bool:
     sample = picture[::8, ::8].astype(np.int16)
-    if np.abs(sample[..., 0] - sample[..., 2]).max() > _COLOURLESS:
-        yield picture
-        return
-    yield _mapped(picture, np.outer(_LEVELS, _FAINT_SKIN)[None])
-    standing_out = np.tanh(np.abs(_LEVELS - _level(sample, 0.5)) / _STANDS_OUT)
-    yield _mapped(picture, (_LEVELS[:, None] * (1 + np.outer(standing_out, _SKIN - 1)))[None])
+    return bool(np.abs(sample[..., 0] - sample[..., 2]).max() <= _COLOURLESS)
 
 
 def _denoised(picture: Array, blur: float) -> Array:

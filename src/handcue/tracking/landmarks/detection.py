@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.tracking.landmarks.conditioning import colourings, conditioned
+from handcue.tracking.landmarks.conditioning import colourings, conditioned, tinted
 from handcue.tracking.landmarks.crop import Crop, resolution_for
 from handcue.tracking.landmarks.networks import LANDMARK_SIDE, landmark_network, palm_network
 from handcue.video import Frame
@@ -68,7 +68,7 @@ def find_palms(frame: Frame, region: Array, pixels: int) -> list[Palm]:
 
 
 def read_hand(frame: Frame, crop: Crop) -> Reading:
-    picture = next(colourings(conditioned(crop.cut(frame, LANDMARK_SIDE), _HAND_BLUR)))
+    picture = tinted(conditioned(crop.cut(frame, LANDMARK_SIDE), _HAND_BLUR))
     pixels, presence, *_ = landmark_network()(picture)
     turn = np.eye(3)
     turn[:2, :2] = crop.axes.T
