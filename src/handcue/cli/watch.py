@@ -1,29 +1,28 @@
 """handcue watch"""
 
 import json
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from handcue.cli import options
+from handcue.cli.running import ending_on_signals, print_event
 from handcue.errors import HandcueError
 
 if TYPE_CHECKING:
-    from handcue import Event, Landmarks, Spotter
     from handcue.evaluation.events import StreamScore
-    from handcue.video import Frame
+    from handcue.outputs.settings import WatchSettings
+    from handcue.service import Watcher
 
 
 def watch(
     source: Annotated[
         str,
         typer.Argument(
-            metavar="SOURCE", help="A clip, a landmark recording, a camera number or a stream URL."
+            metavar="SOURCE",
+            help="A clip, a landmark recording, a folder of them, a camera number or a stream URL.",
         ),
     ],
     models: options.ModelNames = None,
@@ -36,13 +35,41 @@ def watch(
         typer.Option(metavar="FILE.toml", help="Map gestures to commands, keys, webhooks or MQTT."),
     ] = None,
     sensitivity: Annotated[
-        float, typer.Option(min=0, max=1, help="Higher misses less and misfires more.")
-    ] = 0.5,
+        float | None, typer.Option(min=0, max=1, help="Higher misses less and misfires more. [default: 0.5]")
+    ] = None,
     mirror: options.Mirror = None,
-    phases: Annotated[
-        bool,
-        typer.Option("--phases", help="Report each gesture's start, hold and end, with its true interval."),
+    phases: options.Phases = False,
+    controls: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--control",
+            metavar="NAME",
+            help="Follow drag_x, drag_y, dial, gap or pointer. Repeat it for several.",
+        ),
+    ] = None,
+    wake: Annotated[
+        str | None,
+        typer.Option(
+            metavar="GESTURE", help="Nothing else fires until this gesture, and then for a few seconds."
+        ),
+    ] = None,
+    awake: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="How long it stays awake after the last gesture. [default: 5]"),
+    ] = None,
+    wait: Annotated[
+        bool, typer.Option("--wait", help="Wait for a camera or stream that is down at the start.")
     ] = False,
+    video: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.mp4", help="Write the source with hands, events and values drawn on."),
+    ] = None,
+    annotations: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Write the gestures with their true intervals: .csv, .srt or .eaf."
+        ),
+    ] = None,
     zone: Annotated[
         str | None, typer.Option(metavar="X,Y,W,H", help="Look only there, in fractions of the picture.")
     ] = None,
@@ -51,71 +78,54 @@ def watch(
     ca_file: options.CaFile = None,
 ) -> None:
     """Spot gestures in a file, a camera or a stream."""
-    from handcue import Spotter, load
-    from handcue.cli.console import file_progress
-    from handcue.datasets import read_intervals
-    from handcue.evaluation.events import score_events
-    from handcue.outputs import load_outputs
-    from handcue.video.landmarks import landmarks_of
-    from handcue.video.source import open_source
+    given = {
+        "model": models,
+        "sensitivity": sensitivity,
+        "mirror": mirror,
+        "rotate": rotate or None,
+        "zone": None if zone is None else options.four_numbers("--zone", zone),
+        "controls": controls,
+        "wake": wake,
+        "awake": awake,
+        "ca_file": ca_file and str(ca_file),
+    }
+    with ending_on_signals():
+        from handcue.cli.watching import Run, is_folder_of_recordings
+        from handcue.video.source import is_live
 
-    recognizer = load(*models or ())
-    gestures = [str(gesture) for gesture in recognizer.model.gestures]
-    intervals = read_intervals(truth) if truth else []
-    if unknown := {interval.label for interval in intervals} - set(gestures):
-        print(
-            f"{truth}: the model has no {', '.join(sorted(unknown))}; they count as missed", file=sys.stderr
-        )
-    area = None if zone is None else options.four_numbers("--zone", zone)
-    if recognizer.method != "auto":
-        raise HandcueError(
-            f"{(models or [''])[0]}: a {recognizer.method} model works on whole clips and cannot watch a stream: "
-            "train one with the method auto"
-        )
-    with ExitStack() as stack:
-        send = stack.enter_context(load_outputs(outputs, gestures)).send if outputs else None
-        recording = landmarks_of(source)
-        frames = None if recording else stack.enter_context(open_source(source, fps, ca_file))
-        live = bool(frames and frames.live)
-        spotter = Spotter(
-            recognizer,
-            sensitivity=sensitivity,
-            mirror=mirror,
-            live=live,
-            phases=True,
-            rotate=rotate,
-            zone=area,
-        )
-        if frames and live:
-            print(f"Watching {frames.name} for {', '.join(gestures)}. Ctrl-C ends it.", file=sys.stderr)
-        shown = recording or (frames if live else stack.enter_context(file_progress(frames)))
-        ended, found, fired = [], False, {}
-        with suppress(KeyboardInterrupt):
-            for event in _events(spotter, shown):
-                found = True
-                if event.phase == "start":
-                    fired[event.hand] = event.fired
-                    if send:
-                        send(replace(event, phase=None))
-                if phases or event.phase == "start":
-                    line = event if phases else replace(event, phase=None)
-                    print(json.dumps(line.to_json()) if as_json else line, flush=True)
-                if truth and event.phase == "end":
-                    ended.append(replace(event, fired=fired[event.hand]))
-    if not found and not live:
-        print(f"{source}: found none of {', '.join(gestures)} in {spotter.seconds:.1f} s", file=sys.stderr)
-    if truth:
-        _print_score(score_events(ended, intervals, spotter.seconds), as_json)
+        settings, watcher = _prepare(given, outputs, is_live(source))
+        show = partial(print_event, as_json=as_json, phases=phases, moves=bool(controls))
+        run = Run(watcher, settings, show, fps, truth, annotations)
+        if not is_folder_of_recordings(source):
+            score = run.watch_source(source, wait, video)
+        elif video:
+            raise HandcueError(f"{source}: a folder of recordings; --video takes one recording")
+        else:
+            score = run.watch_folder(Path(source))
+        if truth:
+            _print_score(score, as_json)
+        if run.failed:
+            from handcue.cli.console import SOME_CLIPS_FAILED
+
+            raise typer.Exit(SOME_CLIPS_FAILED)
 
 
-def _events(spotter: "Spotter", source: "Iterable[Frame] | Landmarks") -> Iterator["Event"]:
-    if isinstance(source, Iterable):
-        for frame in source:
-            yield from spotter.push(frame, frame.time)
-    else:
-        for time, points in zip(source.time, source.points, strict=True):
-            yield from spotter.push_landmarks(points, time, source.size)
-    yield from spotter.flush()
+def _prepare(given: dict[str, Any], rules: Path | None, live: bool) -> tuple["WatchSettings", "Watcher"]:
+    """Options overrule the file's `[watch]` table."""
+    from handcue.outputs.rules import build_outputs, read_rules
+    from handcue.outputs.settings import WatchSettings
+    from handcue.service import Watcher
+    from handcue.service.setup import recognizer_for, spotter_for
+
+    # The spotter checks these, in words that suit an option too.
+    settings = WatchSettings.model_construct(
+        **{name: each for name, each in given.items() if each is not None}
+    )
+    file = read_rules(str(rules)) if rules else None
+    settings = file.watching(settings) if file else settings
+    spotter = spotter_for(settings, recognizer_for(settings), live)
+    outputs = build_outputs(str(rules), file, {None: spotter.gestures}) if file else None
+    return settings, Watcher(spotter, outputs)
 
 
 def _print_score(score: "StreamScore", as_json: bool) -> None:
