@@ -29,9 +29,9 @@ _USERS_SIDE = {"left": "right", "right": "left"}  # SHREC names directions as it
 _SWIPES = ("left", "right", "up", "down")
 _SWIPES_REGIMEN = Regimen(effort=5, members=3, decay=0.05, ordinary=2, made_up=0.4, parts=0.08, unseen_ends=0.1, blur=1)
 # One digit often begins or ends another, and hardly any is made by chance.
-_DIGITS_REGIMEN = Regimen(effort=5, members=1, decay=0.05, ordinary=1, made_up=0.15, parts=0.4)
+_DIGITS_REGIMEN = Regimen(effort=5, members=2, decay=0.05, ordinary=1, made_up=0.15, parts=0.4)
 # Chosen by the replay, on speakers who were left out.
-_SWIPE_THRESHOLD, _DIGIT_THRESHOLD, _POSE_THRESHOLD = 2.5, 0.5, -0.2
+_SWIPE_THRESHOLD, _DIGIT_THRESHOLD, _POSE_THRESHOLD = 2.5, -2.5, -0.2
 
 
 def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:

@@ -10,6 +10,7 @@ from handcue.datasets.labels import Label
 from handcue.detection.decoder import Detection, gestures_in
 from handcue.detection.detector import Detector
 from handcue.detection.stored import detector_from_arrays, shipped
+from handcue.detection.takes import take_of
 from handcue.hands.observation import Observation
 from handcue.recognizer.prediction import ACCEPT, Prediction
 from handcue.threads import one_thread
@@ -20,6 +21,7 @@ BUILT_IN: dict[str, tuple[str, ...]] = {
     "poses": ("call", "fist", "ok", "palm", "point", "rock", "thumbs_down", "thumbs_up", "victory"),
 }
 _SECOND_LOOK = 7.0  # logits by which thresholds are lowered to find the nearest gesture of a rejected clip
+_WHOLE_CLIP = 6.0  # the weight of a whole clip's likeness beside the merit of what fired in it
 
 
 @dataclass(frozen=True)
@@ -38,16 +40,19 @@ class BuiltIn:
     def _prediction(self, observation: Observation) -> Prediction:
         if found := gestures_in(self.detector, observation):
             surest = max(found, key=lambda detection: detection.merit)
-            return Prediction.of(self._shares(found), surest.confidence, len(found))
+            return Prediction.of(self._shares(found, observation), surest.confidence, len(found))
         near = gestures_in(self.detector, observation, _SECOND_LOOK)
         nearness = max((detection.candidate.match.margin for detection in near), default=0) / _SECOND_LOOK
-        return Prediction.of(self._shares(near), 0.9 * ACCEPT * min(nearness, 1) ** 2)
+        return Prediction.of(self._shares(near, observation), 0.9 * ACCEPT * min(nearness, 1) ** 2)
 
-    def _shares(self, detections: Sequence[Detection]) -> dict[Label, float]:
+    def _shares(self, detections: Sequence[Detection], observation: Observation) -> dict[Label, float]:
         merits = np.zeros(len(self.gestures))
         for detection in detections:
             number = self.gestures.index(detection.label)
             merits[number] = max(merits[number], detection.merit)
+        if self.detector.verifier and (take := take_of(observation, 0)).hands:
+            # A clip is known to be whole, so a digit is not taken for the one that it begins with.
+            merits += _WHOLE_CLIP * self.detector.verifier.support(take.ticks, None, *take.core)
         votes = np.exp(merits - merits.max())
         return dict(zip(self.gestures, (votes / votes.sum()).tolist(), strict=True))
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from handcue.arrays import Array
 from handcue.datasets import gesture_name
+from handcue.detection.context import CONTEXT
 from handcue.detection.decoder import Decoder, Detection
 from handcue.detection.scanner import SCENE, STEP, Candidate, Scanner
 from handcue.detection.thresholds import leeway
@@ -84,7 +85,7 @@ class Spotter:
             model = replace(model, built_in=(*model.built_in, built_in("poses")))
         self._wanted = {*self.gestures, *([self._gate.gesture] if self._gate else [])}
         self._detectors, self._leeway = model.detectors(mirror, live), leeway(sensitivity)
-        self._memory = max(detector.longest for detector, _ in self._detectors) / RATE + 1
+        self._memory = max(CONTEXT, *(detector.longest / RATE + 1 for detector, _ in self._detectors))
         self.view = Viewpoint(rotate, Zone(*zone or ()))
         names = [controls] if isinstance(controls, str) else list(controls)
         self._controls = Controls(names, self.view, live if mirror is None else mirror)
