@@ -15,7 +15,8 @@ from handcue.spotting.viewpoint import Viewpoint
 
 _STILL = 0.2  # hand sizes by which a hand may stray while it takes hold
 # Talkers pinch and point too, but seldom with the palm to the camera. Any other way takes longer.
-_FACING, _ASIDE = 0.8, 2.5  # a cosine; seconds
+_FACING = 0.6, 0.8  # cosines between which the wait falls from `_ASIDE` to the grip's own
+_ASIDE = 2.5  # seconds
 _LETTING_GO = 0.15  # seconds for which a grip may be lost or misread
 _WITHDRAWAL = 0.4  # seconds after letting go, in which the hand's movement is no gesture
 # Seconds between readings of a raised hand: closing a pinch changes too few pixels to notice.
@@ -98,7 +99,7 @@ class Controls:
             since = hand.forming.setdefault(grip, now)
             if abs(now.palm - since.palm) > _STILL * now.size:
                 hand.forming[grip] = now
-            elif now.time - since.time >= (grip.dwell if min(now.facing, since.facing) > _FACING else _ASIDE):
+            elif now.time - since.time >= np.interp(now.facing, _FACING, (_ASIDE, grip.dwell)):
                 yield grip
 
     def _let_go(self, now: float, before: float) -> Iterator[Event]:
