@@ -14,7 +14,7 @@ from handcue.datasets import NONE, LabelledClip
 from handcue.errors import ClipError, HandcueError
 from handcue.recognizer.estimator import Recognizer
 from handcue.recognizer.model import Example
-from handcue.recognizer.vocabulary import TOO_ORDINARY, Vocabulary
+from handcue.recognizer.vocabulary import Vocabulary, per_hour
 from handcue.video import Frame
 from handcue.video.source import Source
 
@@ -81,13 +81,12 @@ def print_false_events(model: Vocabulary) -> None:
         ["gesture", "examples", "false events an hour of talk"],
         rows + [(NONE, counts[NONE], "")] * (NONE in counts),
     )
-    for label in (label for label, rate in rates.items() if rate >= TOO_ORDINARY):
+    for label in model.too_ordinary:
         print(f"{label} is too ordinary to be a good command: people's hands do much the same as they talk.")
 
 
-def per_hour(rate: float) -> str:
-    """The estimate is rough, so it is given to one figure."""
-    return "under 0.1" if rate < 0.1 else f"{float(f'{rate:.1g}'):g}"
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def percent(share: float | None) -> str:

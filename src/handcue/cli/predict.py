@@ -8,6 +8,8 @@ import typer
 from handcue.cli import options
 from handcue.errors import ClipError
 
+_MANY = 3  # gestures in a clip; a single take often shows its gesture twice
+
 
 def predict(
     clips: Annotated[
@@ -43,5 +45,8 @@ def predict(
         else:
             answer = f"no gesture; nearest is {result.best}" if result.label is None else result.label
             print(f"{clip}: {answer} ({result.confidence:.2f})", flush=True)
+        if not isinstance(result, ClipError) and result.gestures_seen >= _MANY:
+            advice = "predict gives one answer a clip; handcue watch lists each with its time"
+            print(f"note: {clip} shows {result.gestures_seen} gestures. {advice}", file=sys.stderr)
     if failed:
         raise typer.Exit(1)

@@ -1,5 +1,6 @@
 """handcue train"""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +11,7 @@ from handcue.errors import HandcueError
 
 if TYPE_CHECKING:
     from handcue import Recognizer
+    from handcue.recognizer.model import Example
 
 _MOST_LISTED = 10
 
@@ -41,7 +43,7 @@ def train(
 ) -> None:
     """Teach gestures from labelled clips."""
     from handcue import Recognizer, load
-    from handcue.cli.console import SOME_CLIPS_FAILED, observe_with_progress, print_false_events
+    from handcue.cli.console import SOME_CLIPS_FAILED, counted, observe_with_progress, print_false_events
     from handcue.datasets import read_dataset
     from handcue.files import MODEL_FILE, check_writable
     from handcue.locking import locked
@@ -67,7 +69,9 @@ def train(
     else:
         recognizer.fit_examples(examples).save(output)
     model = recognizer.model
-    print(f"Taught {len(model.gestures)} gestures from {len(model.examples)} clips: {output}", flush=True)
+    clip_count = counted(sum(example.repeat <= 1 for example in model.examples), "clip")
+    print(f"Taught {counted(len(model.gestures), 'gesture')} from {clip_count}: {output}", flush=True)
+    _print_repeats(model.examples)
     if model.recipe.name == "auto":
         print_false_events(model)
     _print_review(recognizer)
@@ -76,20 +80,44 @@ def train(
         raise typer.Exit(SOME_CLIPS_FAILED)
 
 
+def _print_repeats(examples: Sequence["Example"]) -> None:
+    clips: list[list[Example]] = []
+    for example in examples:
+        if example.repeat == 1:
+            clips.append([])
+        if example.repeat and clips:
+            clips[-1].append(example)
+    _print_list(
+        "Clips that show their gesture several times, each taught as a take",
+        [
+            f"{takes[0].name} ({takes[0].label}): {len(takes)} repeats, at "
+            + ", ".join(f"{take.observation.start:.1f}-{take.observation.end:.1f}" for take in takes)
+            + " s"
+            for takes in clips
+        ],
+    )
+
+
 def _print_review(recognizer: "Recognizer") -> None:
+    if not recognizer.model.taught:
+        return
     review, examples = recognizer.review(), recognizer.model.examples
     held_out = "people" if review.by_person else "clips"
     if review.accuracy is None:
         print("No estimate of accuracy: cross-validation needs a second clip of a gesture.")
     else:
         print(f"Cross-validated accuracy: {review.accuracy:.1%} on held-out {held_out}")
+        _print_list("Not tested, for want of a second take", [str(label) for label in review.untested])
+    _print_list(
+        "Takes that were rejected, which count as wrong", [f"{label}: {n}" for label, n in review.rejected.items()]
+    )
     _print_list(
         "Gestures that get confused",
         [f"{truth} taken for {answer}: {n}" for truth, answer, n in review.confusions],
     )
     _print_list(
         "Clips that look wrong",
-        [f"{examples[i].name} ({examples[i].label}): {why}" for i, why in review.doubts.items()],
+        [f"{examples[i].title} ({examples[i].label}): {why}" for i, why in review.doubts.items()],
     )
 
 

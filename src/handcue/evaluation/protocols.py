@@ -84,14 +84,14 @@ PROTOCOLS: dict[str, Callable[[Array, Array, int], Iterator[Split]]] = {
 
 
 def splits(protocol: str, labels: Sequence[str], people: Sequence[str], draws: int = DRAWS) -> list[Split]:
-    """The protocol's splits that have two gestures to train on and a clip to test."""
+    """The protocol's splits that have a gesture to train on and a clip to test."""
     if protocol not in PROTOCOLS:
         raise HandcueError(f"unknown protocol {protocol!r}: choose from {', '.join(PROTOCOLS)}")
     names = np.array(labels)
     return [
         (train, test)
         for train, test in PROTOCOLS[protocol](names, np.array(people), draws)
-        if len(set(names[train]) - {NONE}) >= 2 and set(names[test]) - {NONE}
+        if set(names[train]) - {NONE} and set(names[test]) - {NONE}
     ]
 
 

@@ -14,6 +14,7 @@ from handcue.evaluation.protocols import DRAWS, Split, splits
 from handcue.recognizer.model import Effort, Example, Model
 from handcue.recognizer.prediction import Prediction
 from handcue.recognizer.recipes import Recipe
+from handcue.recognizer.repeats import split_repeats
 
 
 @dataclass(frozen=True)
@@ -108,17 +109,24 @@ def evaluate(
     effort: Effort = Effort(),  # noqa: B008 (it is frozen)
     progress: Callable[[list[Split]], Iterable[Split]] = iter,
 ) -> Evaluation:
-    """Clips with an `untaught` label are kept out of training and tested as `none`."""
+    """Clips with an `untaught` label are kept out of training and tested as `none`.
+
+    The repeats in a clip are trained on and tested one by one, and always on the same side of a split.
+    """
     examples = [replace(example, label=str(example.label)) for example in examples]
     untaught = [str(label) for label in untaught]
-    labels = np.array([NONE if example.label in untaught else str(example.label) for example in examples])
-    teachable = np.array([example.label not in untaught for example in examples])
     planned = plan(
         protocol, [str(example.label) for example in examples], [e.person for e in examples], draws
     )
+    takes = [split_repeats([example]) for example in examples]
+    clips = np.repeat(np.arange(len(takes)), [len(each) for each in takes])
+    examples = [take for each in takes for take in each]
+    labels = np.array([NONE if example.label in untaught else str(example.label) for example in examples])
+    teachable = np.array([example.label not in untaught for example in examples])
     measured = [recipe.measure(example.observation) for example in examples]
     trials, weights = [], []
-    for train, test in progress(planned):
+    for split in progress(planned):
+        train, test = (np.flatnonzero(np.isin(clips, side)) for side in split)
         train = train[teachable[train]]
         model = Model.fit(recipe, [examples[i] for i in train], [measured[i] for i in train], effort)
         predictions = model.predict([examples[i].observation for i in test], [measured[i] for i in test])
@@ -139,7 +147,7 @@ def plan(protocol: str, labels: Sequence[str], people: Sequence[str], draws: int
     if planned := splits(protocol, labels, people, draws):
         return planned
     raise HandcueError(
-        f"the protocol {protocol} leaves no two gestures to train on with a clip to test; "
+        f"the protocol {protocol} leaves no gesture to train on with a clip to test; "
         f"the clips are of {len(set(people))} people, going by the text before the first _ in their names"
     )
 

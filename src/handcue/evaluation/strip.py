@@ -7,18 +7,25 @@ import cv2
 import numpy as np
 
 from handcue.arrays import Array
+from handcue.cues.auto.activity import without_idle_ends
 from handcue.hands.geometry import INDEX_TIP
 from handcue.hands.observation import Observation
 from handcue.hands.pairing import find_performer
+from handcue.hands.paths import nearest
 from handcue.keyframes import find_key_frames
 from handcue.recognizer.recipes import Recipe
+from handcue.tracking.observer import CONTEXT
 from handcue.video import DEFAULT_FPS, Clip, Frame, read_frames, resize
+from handcue.video.clip import with_context
 
 _GAP = 2  # pixels between frames
 _TRAIL, _TIP, _OUTLINE = (255, 210, 63), (255, 255, 255), (40, 30, 10)
 _SUBPIXEL_BITS = 3
 _QUALITY = 75
 _ROUNDING = 1e-4  # seconds
+_SHAPE = np.array([1, 0.75])  # of the window on the hands, where the picture has room for it
+_BORDER = 0.25  # hand sizes around them
+_SMALLEST = 0.15  # of the picture's longer side
 
 
 def key_frame_strip(
@@ -33,18 +40,44 @@ def key_frame_strip(
 ) -> bytes:
     """A WebP picture of `count` frames, each at most `side` pixels wide and high.
 
+    Where hands were found, it shows only the part of the picture that they are in.
     `mirror` flips each frame, and time still runs from left to right.
     """
+    if isinstance(observation, Observation):
+        clip = with_context(clip, CONTEXT)[0]  # an excerpt's times count from the start of its context
+        observation = without_idle_ends(observation)
+        observation = observation.focused(observation.start, observation.end, 0)
     trail_times, trail = _trail(clip, observation, fps)
     cells = []
     for frame in _frames_at(clip, _key_times(clip, observation, recipe, fps, count), fps):
-        scale = side / max(frame.width, frame.height)
-        size = max(1, round(frame.width * scale)), max(1, round(frame.height * scale))
-        cell = resize(frame.rgb(side), size).copy()
-        _draw_trail(cell, trail[trail_times <= frame.time + _ROUNDING] * side)
+        corner, extent = _window(observation, frame)
+        cell = _cell(frame, corner, extent, side)
+        _draw_trail(cell, (trail[trail_times <= frame.time + _ROUNDING] - corner) * side / extent.max())
         cells.append(np.pad(cell[:, ::-1] if mirror else cell, ((0, 0), (0, _GAP), (0, 0))))
     strip = cv2.cvtColor(np.hstack(cells)[:, :-_GAP], cv2.COLOR_RGB2BGR)
     return cv2.imencode(".webp", strip, [cv2.IMWRITE_WEBP_QUALITY, _QUALITY])[1].tobytes()
+
+
+def _window(observation: Any, frame: Frame) -> tuple[Array, Array]:
+    """The corner and the size of the part to show, as fractions of the picture's longer side."""
+    whole = np.array([frame.width, frame.height]) / max(frame.width, frame.height)
+    performer = find_performer(observation.hands if isinstance(observation, Observation) else ())
+    if not performer.lead:
+        return np.zeros(2), whole
+    points = np.concatenate([hand.points[..., :2] for hand in performer.lead + performer.partner])
+    points = np.clip(points, 0, whole)
+    # A hand on its way in or out may leave the window.
+    low, high = np.quantile(points.min(axis=1), 0.05, axis=0), np.quantile(points.max(axis=1), 0.95, axis=0)
+    needed = high - low + 2 * _BORDER * max(hand.size for hand in performer.lead)
+    extent = np.minimum(max((needed / _SHAPE).max(), _SMALLEST) * _SHAPE, whole)
+    return np.clip((low + high - extent) / 2, 0, whole - extent), extent
+
+
+def _cell(frame: Frame, corner: Array, extent: Array, side: int) -> Array:
+    picture = frame.rgb(round(side / extent.max()))
+    (left, top), (width, height) = (np.round(each * max(picture.shape[:2])).astype(int) for each in (corner, extent))
+    size = np.maximum(np.round(extent / extent.max() * side), 1).astype(int).tolist()
+    return resize(picture[top : top + max(height, 1), left : left + max(width, 1)], (size[0], size[1])).copy()
 
 
 def _key_times(clip: Clip, observation: Any, recipe: Recipe, fps: float, count: int) -> Array:
@@ -60,6 +93,8 @@ def _key_times(clip: Clip, observation: Any, recipe: Recipe, fps: float, count: 
         times = np.unique(np.concatenate([[], *(hand.times[hand.presence > 0] for hand in hands)]))
         if len(times) < count:
             times = _frame_times(clip, fps)
+            if isinstance(observation, Observation):
+                times = times[nearest(times, np.linspace(observation.start, observation.end, count))]
     return times[np.linspace(0, len(times) - 1, count).round().astype(int)]
 
 

@@ -17,8 +17,10 @@ from handcue.hands.recording import Landmarks
 from handcue.recognizer.batch import Observed, observe_clips
 from handcue.recognizer.builtin import BUILT_IN, built_in
 from handcue.recognizer.model import Example, Model, check_gestures
+from handcue.recognizer.model_checks import teaches
 from handcue.recognizer.prediction import Prediction
 from handcue.recognizer.recipes import Recipe, make_recipe
+from handcue.recognizer.repeats import is_interval, split_repeats
 from handcue.recognizer.review import Review, review
 from handcue.recognizer.saving import load_vocabulary, save_vocabulary
 from handcue.recognizer.vocabulary import Vocabulary
@@ -80,13 +82,13 @@ class Recognizer:
             if isinstance(result, ClipError):
                 yield result
             else:
-                yield Example(
-                    result.observation, each.label, clip_name(each.clip), each.person, result.content
-                )
+                names = clip_name(each.clip), each.person, result.content
+                yield Example(result.observation, each.label, *names, may_repeat=not is_interval(each.clip))
 
     def fit_examples(self, examples: Sequence[Example]) -> Self:
-        """The quick half of `fit`."""
-        self.model_ = Vocabulary((Model.fit(make_recipe(self.method, self.options), spelt_alike(examples)),))
+        """The quick half of `fit`. A clip that shows its gesture several times gives an example of each."""
+        takes = split_repeats(spelt_alike(examples))
+        self.model_ = Vocabulary((Model.fit(make_recipe(self.method, self.options), takes),))
         return self
 
     def add_examples(self, examples: Sequence[Example]) -> Self:
@@ -97,8 +99,11 @@ class Recognizer:
             raise HandcueError("examples can only be added with the method and options they were taught with")
         known = before.examples
         examples = spelt_alike([*known, *examples])[len(known) :]
-        self.fit_examples([*(example for example in known if example.content not in again), *examples])
-        self.model_ = Vocabulary(self.model_.taught, before.built_in)
+        examples = [*(example for example in known if example.content not in again), *examples]
+        if before.built_in and not teaches(examples):
+            self.model_ = Vocabulary((), before.built_in, tuple(examples))
+        else:
+            self.model_ = Vocabulary(self.fit_examples(examples).model.taught, before.built_in)
         return self
 
     def recognize(self, clip: Clip) -> Prediction:
@@ -197,9 +202,8 @@ def load(path: str | os.PathLike[str] | None = None, *more: str | os.PathLike[st
     opened = [Vocabulary((), (built_in("gestures"),))] if path is None else [_open(path)]
     opened += map(_open, dict.fromkeys(name for name in more if name != path))
     built_ins = {part.name: part for each in opened for part in each.built_in}
-    return Recognizer.from_model(
-        Vocabulary(sum((each.taught for each in opened), ()), tuple(built_ins.values()))
-    )
+    taught, nones = sum((each.taught for each in opened), ()), sum((each.nones for each in opened), ())
+    return Recognizer.from_model(Vocabulary(taught, tuple(built_ins.values()), nones))
 
 
 def _open(name: str | os.PathLike[str]) -> Vocabulary:

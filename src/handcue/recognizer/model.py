@@ -17,6 +17,7 @@ from handcue.hands.observation import Observation
 from handcue.learning.classifier import MOST_PROTOTYPES, Classifier, Descriptions, stack
 from handcue.recognizer.prediction import ACCEPT, Prediction
 from handcue.recognizer.recipes import Recipe
+from handcue.recognizer.veto import Lookalike, Veto, find_lookalikes, vetoed, without_lookalikes
 from handcue.threads import one_thread
 
 Measured = Sequence[Any]  # a clip's measurement by each cue
@@ -32,6 +33,12 @@ class Example:
     name: str = ""  # of the clip
     person: str = ""
     content: str = ""  # the clip's fingerprint
+    repeat: int = 0  # which of the clip's repeats this is, from 1; 0 for a whole clip
+    may_repeat: bool = False  # whether the clip has yet to be searched for repeats
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}, repeat {self.repeat}" if self.repeat else self.name
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,7 @@ class Model:
     gestures: Sequence[Label]
     detector: Detector | None  # for the method auto
     measured: Sequence[Measured] | None = field(default=None, repr=False)  # while fitting has them at hand
+    lookalikes: Sequence[Lookalike] = ()  # taught gestures in examples of `none`, which are not learnt
 
     @classmethod
     @one_thread()
@@ -69,6 +77,10 @@ class Model:
         taught = [index for index, example in enumerate(examples) if example.label != NONE]
         nones = [index for index, example in enumerate(examples) if example.label == NONE]
         labels = np.array([numbers[examples[index].label] for index in taught])
+        detector, lookalikes = None, list[Lookalike]()
+        if isinstance(examples[0].observation, Observation):
+            detector, lookalikes = _fit_detector(examples, gestures, taught, labels, effort)
+            nones = sorted(set(nones) - {each.example for each in lookalikes})
         cues = recipe.cues()
         learnt = [cue.learn([measured[index][n] for index in taught], labels) for n, cue in enumerate(cues)]
         classifier = Classifier.fit(
@@ -80,11 +92,7 @@ class Model:
             effort.most_prototypes,
             describe(recipe, learnt, [measured[index] for index in nones[-_MOST_NONES:]]) if nones else None,
         )
-        detector = None
-        if isinstance(examples[0].observation, Observation):
-            seen, unwanted = ([examples[index].observation for index in each] for each in (taught, nones))
-            detector = fit_detector(gestures, seen, labels, unwanted, effort.ordinary, effort.training)
-        return cls(recipe, examples, learnt, classifier, gestures, detector, measured)
+        return cls(recipe, examples, learnt, classifier, gestures, detector, measured, lookalikes)
 
     @property
     def cue_weights(self) -> dict[str, float]:
@@ -92,6 +100,12 @@ class Model:
         return {
             cue.name: float(w) for cue, w in zip(self.classifier.cues, weights / weights.sum(), strict=True)
         }
+
+    @one_thread()
+    def gesture_within(self, none: Observation) -> Label | None:
+        """The taught gesture that a new example of `none` really shows, if any."""
+        found = find_lookalikes(self.detector, {0: none}, _by_label(self.examples)[1]) if self.detector else []
+        return found[0].gesture if found else None
 
     @one_thread()
     def predict(
@@ -140,6 +154,33 @@ def _without_bystanders(observation: Observation, detections: Sequence[Detection
     )
 
 
+def _fit_detector(
+    examples: Sequence[Example], gestures: Sequence[Label], taught: Sequence[int], labels: Array, effort: Effort
+) -> tuple[Detector, list[Lookalike]]:
+    def fit(unwanted: Sequence[Observation]) -> Detector:
+        seen = [examples[index].observation for index in taught]
+        return fit_detector(gestures, seen, labels, unwanted, effort.ordinary, effort.training)
+
+    nones, takes = _by_label(examples)
+    detector = fit(list(nones.values()))
+    if lookalikes := find_lookalikes(detector, nones, takes):
+        detector = fit(without_lookalikes(nones, lookalikes))
+    return heeding_nones(detector, examples, lookalikes), lookalikes
+
+
+def heeding_nones(detector: Detector, examples: Sequence[Example], lookalikes: Sequence[Lookalike]) -> Detector:
+    nones, takes = _by_label(examples)
+    return vetoed(detector, Veto(without_lookalikes(nones, lookalikes), takes)) if nones else detector
+
+
+def _by_label(examples: Sequence[Example]) -> tuple[dict[int, Observation], dict[Label, list[Observation]]]:
+    """Those of `none` by their index, and each gesture's."""
+    takes: dict[Label, list[Observation]] = {}
+    for example in examples:
+        takes.setdefault(example.label, []).append(example.observation)
+    return {index: each.observation for index, each in enumerate(examples) if each.label == NONE}, takes
+
+
 def describe(recipe: Recipe, learnt: Sequence[Arrays], measured: Sequence[Measured]) -> Descriptions:
     cues = recipe.cues()
     rows = (
@@ -155,6 +196,7 @@ def gestures_of(examples: Sequence[Example]) -> list[Label]:
 
 
 def check_gestures(labels: set[Label], source: str = "") -> None:
+    """One gesture is enough, such as a wake gesture."""
     if not labels - {NONE}:
         raise HandcueError(
             f"{source}{': ' * bool(source)}there is no gesture to teach, only examples of none"

@@ -11,7 +11,8 @@ from handcue.detection.segments import LENGTHS
 from handcue.detection.stored import detector_to_arrays
 from handcue.detection.ticks import Ticks
 from handcue.hands.observation import Observation
-from handcue.recognizer.model import Example, Model, describe
+from handcue.recognizer.model import Example, Model, describe, gestures_of
+from handcue.recognizer.veto import Lookalike
 from handcue.storage.model_file import require
 from handcue.video.limits import MAX_EXAMPLE_SECONDS
 
@@ -28,12 +29,20 @@ def teaches(examples: Sequence[Example]) -> bool:
 def check_examples(examples: Sequence[Example]) -> None:
     for each in examples:
         require(type(each.label) in (str, int), "a label")
+        require(type(each.repeat) is int and each.may_repeat is False, "the number of a repeat")
         require(all(isinstance(text, str) for text in (each.name, each.person, each.content)), "names")
         if isinstance(seen := each.observation, Observation):
             require(seen.start <= seen.end and not lasts_too_long(each), "a clip's length")
             for hand in seen.hands:
                 in_time = (np.diff(hand.times) > 0).all() and hand.end - hand.start <= 2 * MAX_EXAMPLE_SECONDS
                 require(in_time and np.abs(hand.points).max() < 100, "a hand that is somewhere")
+
+
+def check_lookalikes(lookalikes: Sequence[Lookalike], examples: Sequence[Example]) -> None:
+    gestures = gestures_of(examples)
+    for index, gesture, start, end in lookalikes:
+        is_none = type(index) is int and index >= 0 and examples[index].label == NONE
+        require(is_none and gesture in gestures and math.isfinite(end - start), "a gesture within a none")
 
 
 def check_fit(model: Model) -> None:

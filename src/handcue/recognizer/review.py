@@ -1,73 +1,80 @@
-"""What cross-validation says about a model's own examples."""
+"""What cross-validation says about a model's own examples, and which of them look wrong."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from handcue.arrays import Array
 from handcue.datasets import NONE
 from handcue.datasets.labels import Label
-from handcue.learning.classifier import MOST_PROTOTYPES
+from handcue.learning.classifier import MOST_PROTOTYPES, distances_between, even_sample
 from handcue.learning.svm import stratified_folds
-from handcue.recognizer.model import Effort, Example, Model, gestures_of
+from handcue.recognizer.misfiled import misfiled
+from handcue.recognizer.model import Effort, Example, Measured, Model, describe
 from handcue.recognizer.prediction import Prediction
 from handcue.recognizer.vocabulary import Vocabulary
+from handcue.threads import one_thread
 
 _FOLDS = 3
 _LARGE_SET_FOLDS = 2
 _MISLABELLED = 0.8  # another gesture's share of the vote, at which the label itself is in doubt
+_AROUND = 5.0  # seconds; a `none` with more than this around a gesture is not simply a take of it
 
 
 @dataclass(frozen=True)
 class Review:
-    accuracy: float | None  # None when no gesture has a clip to spare
+    accuracy: float | None  # a rejected take counts as wrong; None when no gesture has a take to spare
     by_person: bool  # whether the held-out clips were of people left out of training
     confusions: list[tuple[Label, Label, int]]  # gesture, what it was taken for, how often; commonest first
     doubts: dict[int, str]  # index of an example that looks wrong, and why
+    looks_like: dict[int, Label] = field(default_factory=dict)  # those of them that belong to this gesture
+    rejected: dict[Label, int] = field(default_factory=dict)  # held-out takes that were named, but rejected
+    untested: list[Label] = field(default_factory=list)  # gestures that the accuracy says nothing about
 
 
 def review(vocabulary: Vocabulary) -> Review:
-    examples, recipe = vocabulary.examples, vocabulary.recipe
-    if not examples:
+    if not vocabulary.taught:
         return Review(None, False, [], {})
-    measured = [
-        row
-        for model in vocabulary.taught
-        for row in model.measured or [recipe.measure(e.observation) for e in model.examples]
-    ]
-    classes = [*gestures_of(examples), NONE]
-    labels = np.array([classes.index(example.label) for example in examples])
+    examples, recipe = vocabulary.examples, vocabulary.recipe
+    is_whole = len(vocabulary.taught) == 1 and not vocabulary.nones
+    model = vocabulary.taught[0] if is_whole else Model.fit(recipe, examples)
+    measured = model.measured or [recipe.measure(example.observation) for example in examples]
+    labels = np.array([-1 if each.label == NONE else model.gestures.index(each.label) for each in examples])
+    held_out, by_person = _cross_validate(model, measured, labels)
+
+    confusions = Counter((examples[i].label, p.best) for i, p in held_out.items() if p.best != examples[i].label)
+    named = {i: p for i, p in held_out.items() if p.best == examples[i].label}
+    rejected = Counter(p.best for p in named.values() if p.label is None)
+    tested = {examples[i].label for i in held_out}
+    doubts, looks_like = _doubts(model, _misfiled(model, measured, labels, held_out))
+    return Review(
+        (len(named) - rejected.total()) / len(held_out) if held_out else None,
+        by_person,
+        [(*pair, times) for pair, times in confusions.most_common()],
+        doubts,
+        looks_like,
+        dict(rejected.most_common()),
+        [gesture for gesture in model.gestures if gesture not in tested],
+    )
+
+
+def _cross_validate(model: Model, measured: Sequence[Measured], labels: Array) -> tuple[dict[int, Prediction], bool]:
+    """Every fold learns all of `none`, so a gesture that it silences is seen to fail."""
+    examples, taught = model.examples, np.flatnonzero(labels >= 0)
     count = _FOLDS if len(examples) <= MOST_PROTOTYPES else _LARGE_SET_FOLDS
-    by_person = _person_folds(examples, labels, count)
+    by_person = _person_folds([examples[i] for i in taught], labels[taught], count)
     held_out: dict[int, Prediction] = {}
-    for test in by_person or stratified_folds(labels, count):
+    for rows in by_person or stratified_folds(labels[taught], count):
+        test = taught[rows].tolist()
         train = np.setdiff1d(np.arange(len(examples)), test)
         fold = Model.fit(
-            recipe, [examples[i] for i in train], [measured[i] for i in train], Effort(training=0.5)
+            model.recipe, [examples[i] for i in train], [measured[i] for i in train], Effort(training=0.5)
         )
         predictions = fold.predict([examples[i].observation for i in test], [measured[i] for i in test])
-        held_out |= {
-            i: p for i, p in zip(test.tolist(), predictions, strict=True) if examples[i].label != NONE
-        }
-
-    wrong = {i: p for i, p in held_out.items() if p.best != examples[i].label}
-    doubts = {
-        i: f"it looks like {p.best}"
-        for i, p in wrong.items()
-        if p.label is not None and p.shares[p.best] > _MISLABELLED
-    }
-    for i, example in enumerate(examples):
-        if example.label != NONE and (doubt := recipe.doubt(example.observation)):
-            doubts[i] = doubt
-    confusions = Counter((examples[i].label, p.best) for i, p in wrong.items())
-    return Review(
-        1 - len(wrong) / len(held_out) if held_out else None,
-        bool(by_person),
-        [(*pair, times) for pair, times in confusions.most_common()],
-        dict(sorted(doubts.items())),
-    )
+        held_out.update(zip(test, predictions, strict=True))
+    return held_out, bool(by_person)
 
 
 def _person_folds(examples: Sequence[Example], labels: Array, count: int) -> list[Array]:
@@ -76,3 +83,42 @@ def _person_folds(examples: Sequence[Example], labels: Array, count: int) -> lis
     folds = [np.flatnonzero(person % count == fold) for fold in range(min(count, len(people)))]
     complete = all(len(np.unique(np.delete(labels, fold))) == labels.max() + 1 for fold in folds)
     return folds if complete and len(people) <= len(examples) / 2 else []
+
+
+@one_thread()
+def _misfiled(
+    model: Model, measured: Sequence[Measured], labels: Array, held_out: dict[int, Prediction]
+) -> dict[int, Label]:
+    """Takes are compared with each other. Those that a large set leaves over go by their held-out answer."""
+    taught, classifier = np.flatnonzero(labels >= 0), model.classifier
+    compared = taught[even_sample(labels[taught], MOST_PROTOTYPES)].tolist()
+    described = describe(model.recipe, model.learnt, [measured[i] for i in compared])
+    distances = distances_between(classifier.cues, described, described)
+    found = misfiled(distances, classifier, labels[compared])
+    left_over = {i: held_out[i] for i in held_out.keys() - compared if held_out[i].label is not None}
+    return {compared[row]: model.gestures[number] for row, number in found.items()} | {
+        i: p.best for i, p in left_over.items() if p.best != model.examples[i].label and p.shares[p.best] > _MISLABELLED
+    }
+
+
+def _doubts(model: Model, misfiled: dict[int, Label]) -> tuple[dict[int, str], dict[int, Label]]:
+    """The surer reason replaces the less sure."""
+    examples, looks_like = model.examples, dict(misfiled)
+    doubts = {index: f"it looks like {gesture}" for index, gesture in misfiled.items()}
+    for index, gesture, start, end in model.lookalikes:
+        seen = examples[index].observation
+        if seen.end - seen.start < end - start + _AROUND:
+            looks_like[index], doubts[index] = gesture, f"it looks like {gesture}"
+        else:
+            doubts[index] = f"it shows {gesture} at {start:.0f} s"
+    filed: dict[str, dict[Label, None]] = {}
+    for example in examples:
+        filed.setdefault(example.content, {})[example.label] = None
+    for index, example in enumerate(examples):
+        if example.content and (others := [str(each) for each in filed[example.content] if each != example.label]):
+            doubts[index] = f"the same clip is also under {', '.join(others)}"
+            looks_like.pop(index, None)
+        elif example.label != NONE and (doubt := model.recipe.doubt(example.observation)):
+            doubts[index] = doubt
+            looks_like.pop(index, None)
+    return dict(sorted(doubts.items())), looks_like

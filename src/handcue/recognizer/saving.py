@@ -15,8 +15,9 @@ from handcue.learning.rejection import Rejection
 from handcue.learning.svm import Svm
 from handcue.recognizer import model_checks as checks
 from handcue.recognizer.builtin import built_in
-from handcue.recognizer.model import Example, Model, gestures_of
+from handcue.recognizer.model import Example, Model, gestures_of, heeding_nones
 from handcue.recognizer.recipes import Recipe, make_recipe
+from handcue.recognizer.veto import Lookalike
 from handcue.recognizer.vocabulary import Vocabulary
 from handcue.storage.model_file import Contents, opened_model_file, require, write_model_file
 from handcue.video.limits import MAX_EXAMPLE_SECONDS
@@ -43,16 +44,18 @@ def save_vocabulary(vocabulary: Vocabulary, path: str | os.PathLike[str]) -> Non
                 "name": Path(each.name).name,
                 "person": each.person,
                 "content": each.content,
+                "repeat": each.repeat,
             }
             for each in examples
         ],
     }
     fit: Arrays = {}
     if taught:
-        model = taught[0] if len(taught) == 1 else Model.fit(recipe, examples)
+        model = taught[0] if len(taught) == 1 and not vocabulary.nones else Model.fit(recipe, examples)
         classifier, fit = model.classifier, _fit_arrays(model)
         settings = float(classifier.fusion.cost), classifier.svm.pairwise, classifier.rejection.limit
         header |= dict(zip(("cost", "pairwise", "limit"), settings, strict=True))
+        header["lookalikes"] = [list(each) for each in model.lookalikes]
     write_model_file(path, Contents(header, [recipe.to_arrays(each.observation) for each in examples], fit))
 
 
@@ -66,7 +69,7 @@ def load_vocabulary(path: str | os.PathLike[str]) -> Vocabulary:
         parts = tuple(map(built_in, header["built_in"]))
         require(examples or parts, "a gesture")
         if parts and not checks.teaches(examples):
-            return Vocabulary((), parts)
+            return Vocabulary((), parts, tuple(examples))
         is_current = header["fit"] == FIT
         model = _fitted(recipe, examples, header, contents.fit) if is_current else Model.fit(recipe, examples)
         checks.check_fit(model)
@@ -106,5 +109,9 @@ def _fitted(recipe: Recipe, examples: list[Example], header: dict[str, Any], fit
         [fit[f"nones/{number}"] for number in range(len(cues))] if under("nones/", fit) else None,
     )
     learnt = [under(f"learnt/{number}/", fit) for number in range(len(cues))]
-    detector = detector_from_arrays(gestures, under("detector/", fit)) if recipe.name == "auto" else None
-    return Model(recipe, examples, learnt, classifier, gestures, detector)
+    if recipe.name != "auto":
+        return Model(recipe, examples, learnt, classifier, gestures, None)
+    lookalikes = [Lookalike(*each) for each in header.get("lookalikes", [])]
+    checks.check_lookalikes(lookalikes, examples)
+    detector = heeding_nones(detector_from_arrays(gestures, under("detector/", fit)), examples, lookalikes)
+    return Model(recipe, examples, learnt, classifier, gestures, detector, lookalikes=lookalikes)

@@ -1,10 +1,10 @@
 """All the gestures that a recogniser knows: those it was taught, built-in ones, or those of several models."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from handcue.datasets.labels import Label
+from handcue.datasets.labels import NONE, Label
 from handcue.detection.detector import Detector
 from handcue.detection.thresholds import leeway
 from handcue.errors import HandcueError
@@ -12,6 +12,7 @@ from handcue.recognizer.builtin import BuiltIn
 from handcue.recognizer.model import Example, Model
 from handcue.recognizer.prediction import Prediction
 from handcue.recognizer.recipes import Recipe, make_recipe
+from handcue.recognizer.veto import Veto, vetoed
 
 TOO_ORDINARY = 6.0  # false events an hour, from which a gesture makes a poor command
 
@@ -22,6 +23,7 @@ class Vocabulary:
 
     taught: tuple[Model, ...] = ()
     built_in: tuple[BuiltIn, ...] = ()
+    nones: tuple[Example, ...] = ()  # those that belong to no taught model
 
     def __post_init__(self) -> None:
         if len(self.parts) > 1 and any(part.detector is None for part in self.parts):
@@ -37,7 +39,7 @@ class Vocabulary:
 
     @property
     def examples(self) -> list[Example]:
-        return [example for model in self.taught for example in model.examples]
+        return [example for model in self.taught for example in model.examples] + list(self.nones)
 
     @property
     def gestures(self) -> list[Label]:
@@ -47,13 +49,22 @@ class Vocabulary:
     def cue_weights(self) -> dict[str, float]:
         return self.taught[0].cue_weights if self.taught else {}
 
+    @property
+    def too_ordinary(self) -> list[Label]:
+        return [label for label, rate in self.false_events().items() if rate >= TOO_ORDINARY]
+
     def detectors(self, mirror: bool | None, live: bool) -> list[tuple[Detector, bool]]:
         """Each with whether it sees hands mirrored. By default only built-in ones do, and only live."""
-        return [
-            (part.detector, live and isinstance(part, BuiltIn) if mirror is None else mirror)
-            for part in self.parts
-            if part.detector
-        ]
+        flipped = live if mirror is None else mirror
+        taught = [(model.detector, bool(mirror)) for model in self.taught if model.detector]
+        return taught + [(part.detector, flipped) for part in self._heeding_nones(flipped)]
+
+    def _heeding_nones(self, mirror: bool) -> tuple[BuiltIn, ...]:
+        """Built-in gestures are not fitted again, so only a veto keeps them from what `none` shows."""
+        if not self.built_in or not (nones := [e.observation for e in self.examples if e.label == NONE]):
+            return self.built_in
+        veto = Veto(nones, {}, mirror)
+        return tuple(replace(part, detector=vetoed(part.detector, veto)) for part in self.built_in)
 
     def false_events(self, sensitivity: float = 0.5) -> dict[Label, float]:
         """How often an hour each gesture is expected to fire while someone talks with their hands."""
@@ -64,7 +75,7 @@ class Vocabulary:
         return rates
 
     def predict(self, observations: Sequence[Any]) -> list[Prediction]:
-        answers = [part.predict(observations) for part in self.parts]
+        answers = [part.predict(observations) for part in self.taught + self._heeding_nones(False)]
         return (
             answers[0] if len(answers) == 1 else [self._joined(each) for each in zip(*answers, strict=True)]
         )
@@ -75,3 +86,8 @@ class Vocabulary:
         surest = max(taught or answers, key=lambda answer: answer.familiarity)
         shares = dict.fromkeys(self.gestures, 0.0) | surest.shares
         return Prediction.of(shares, surest.familiarity, max(answer.gestures_seen for answer in answers))
+
+
+def per_hour(rate: float) -> str:
+    """The estimate of false events is rough, so it is given to one figure."""
+    return "under 0.1" if rate < 0.1 else f"{float(f'{rate:.1g}'):g}"

@@ -15,7 +15,7 @@ from handcue.video.clip import clip_name, with_context
 from handcue.video.landmarks import landmarks_of
 from handcue.video.limits import ROUNDING
 
-_CONTEXT = 0.5  # seconds
+CONTEXT = 0.5  # seconds
 _SHORTEST_STEP = 0.022  # seconds: faster video is thinned to 45 frames a second or fewer
 
 
@@ -64,7 +64,7 @@ class Observer:
 
 def observe(clip: Clip, fps: float = DEFAULT_FPS) -> Observation:
     """The tracks of an excerpt reach a little beyond it, to show how the hand arrives and leaves."""
-    wider, start, end = with_context(clip, _CONTEXT)
+    wider, start, end = with_context(clip, CONTEXT)
     try:
         whole = _observe_whole(wider, fps)
     except ClipError as error:

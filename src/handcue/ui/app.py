@@ -125,6 +125,8 @@ def _changing(workspace: Workspace) -> APIRouter:
                 await asyncio.to_thread(unpack_frames, clip)
             if seconds:
                 await asyncio.to_thread(check_recording, clip, seconds, gesture != NONE)
+                takes = await asyncio.to_thread(workspace.add_recording, gesture, clip, gesture_id)
+                return _confirmation(takes[0]) | {"repeats": len(takes)}
             return _confirmation(await asyncio.to_thread(workspace.add_take, gesture, clip, gesture_id))
 
     @router.patch("/takes/{take}")
@@ -141,7 +143,8 @@ def _changing(workspace: Workspace) -> APIRouter:
 
     @router.post("/events/{event}/none")
     def add_event_as_none(event: str) -> Json:
-        return _confirmation(workspace.add_event_as_none(event))
+        take, gesture = workspace.add_event_as_none(event)
+        return _confirmation(take) | {"looks_like": gesture}
 
     return router
 

@@ -5,9 +5,11 @@ import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
-from handcue import Recognizer
+from handcue import Recognizer, load
+from handcue.datasets import NONE
 from handcue.errors import ClipError, HandcueError
 from handcue.recognizer.model import Example, check_gestures
+from handcue.recognizer.repeats import split_repeats
 from handcue.recognizer.review import Review
 from handcue.ui.library import Library, Take
 
@@ -21,14 +23,15 @@ class Fit:
     """What was learnt from one state of the folder."""
 
     takes: list[Take] | None = None  # all that were considered; None before the first look
-    learnt: list[Take] = field(default_factory=list)  # those in the model, in the order of its examples
-    recognizer: Recognizer | None = None  # None until enough gestures have takes
+    learnt: list[Take] = field(default_factory=list)  # those in the model, one for each of its examples
+    recognizer: Recognizer | None = None  # None until a gesture has a take
     review: Review | None = None  # follows the model a moment later
     error: str | None = None
+    built_in: Recognizer | None = None  # the built-in gestures, heeding `none`; None if it has no take
 
 
 def make_a_model(takes: Iterable[Take]) -> bool:
-    """Whether they are of enough gestures."""
+    """Whether any is of a gesture."""
     try:
         check_gestures({take.gesture for take in takes})
     except HandcueError:
@@ -89,10 +92,14 @@ class Learner:
                 return
         self.seen = {take: self.seen[take] for take in takes}
         examples = {take: each for take in takes if isinstance(each := self.seen[take], Example)}
+        nones = [example for example in examples.values() if example.label == NONE]
+        built_in = load().add_examples(nones) if nones else None
         if not make_a_model(examples):
-            self._publish(Fit(takes))
-        else:
-            self._publish(Fit(takes, list(examples), recognizer.fit_examples(list(examples.values()))))
+            self._publish(Fit(takes, built_in=built_in))
+            return
+        learnt = [(take, each) for take, example in examples.items() for each in split_repeats([example])]
+        recognizer.fit_examples([example for _, example in learnt])
+        self._publish(Fit(takes, [take for take, _ in learnt], recognizer, built_in=built_in))
 
     def _publish(self, fit: Fit) -> None:
         self.fit = fit

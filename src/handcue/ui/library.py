@@ -143,6 +143,11 @@ class Library:
             write_roster(self._roster, {n: each for n, each in self._ids().items() if n != gesture.name})
         return receipt
 
+    def keep_in_trash(self, gesture: str, clip: Path) -> None:
+        """For a recording that was cut into takes, in case a cut was wrong."""
+        with self._changing():
+            move_into(self._trash / new_id() / gesture, clip)
+
     def restore(self, receipt: str) -> str:
         """Put deleted takes back into their gesture, and return the name that it has now."""
         with self._changing():

@@ -4,12 +4,15 @@ import json
 import os
 import shlex
 import subprocess
+from collections import Counter
 from typing import Any
 
 from handcue.datasets import NONE
+from handcue.datasets.labels import Label
 from handcue.errors import ClipError
 from handcue.recognizer.model import Example
 from handcue.recognizer.recipes import make_recipe
+from handcue.recognizer.vocabulary import per_hour
 from handcue.ui.learner import Fit, make_a_model
 from handcue.ui.library import Take
 from handcue.ui.workspace import Workspace
@@ -36,11 +39,9 @@ def state_as_json(workspace: Workspace) -> str:
 def _state(workspace: Workspace) -> dict[str, Any]:
     library, learner = workspace.library, workspace.learner
     gestures, fit, seen = library.survey(), learner.fit, learner.seen
-    doubts = {fit.learnt[i]: why for i, why in fit.review.doubts.items()} if fit.review else {}
-    learnt = set(fit.learnt)
+    learnt, marks = Counter(fit.learnt), _marks(fit)
     current = {take for gesture in gestures for take in gesture.takes}
     learning = fit.takes is None or current != set(fit.takes)
-    names = [gesture.name for gesture in gestures]
     train = ["handcue", "train", str(library.folder.resolve()), "-o", MODEL_FILE]
     return {
         "folder": str(library.folder),
@@ -52,7 +53,7 @@ def _state(workspace: Workspace) -> dict[str, Any]:
             {
                 "name": gesture.name,
                 "takes": [
-                    _take(take, seen.get(take), doubts.get(take), take in learnt, names)
+                    _take(take, seen.get(take), learnt[take], *marks.get(take, (None, None)))
                     for take in gesture.takes
                 ],
             }
@@ -71,8 +72,19 @@ def _state(workspace: Workspace) -> dict[str, Any]:
     }
 
 
+def _marks(fit: Fit) -> dict[Take, tuple[str, Label | None]]:
+    """Why a take is in doubt, and where it belongs. One odd repeat is no reason to move a whole file."""
+    if not (fit.review and fit.recognizer):
+        return {}
+    examples, looks_like = fit.recognizer.model.examples, fit.review.looks_like
+    return {
+        fit.learnt[i]: (f"repeat {n}: {why}", None) if (n := examples[i].repeat) else (why, looks_like.get(i))
+        for i, why in fit.review.doubts.items()
+    }
+
+
 def _take(
-    take: Take, seen: Example | ClipError | None, doubt: str | None, learnt: bool, gestures: list[str]
+    take: Take, seen: Example | ClipError | None, examples: int, doubt: str | None, looks_like: Label | None
 ) -> dict[str, Any]:
     if isinstance(seen, Example) and take.gesture != NONE:
         doubt = make_recipe("auto").doubt(seen.observation) or doubt
@@ -80,9 +92,10 @@ def _take(
         "id": take.id,
         "name": take.path.name,
         "seen": isinstance(seen, Example),
-        "learnt": learnt,
+        "learnt": examples > 0,
+        "repeats": examples,
         "doubt": doubt,
-        "looks_like": next((name for name in gestures if doubt == f"it looks like {name}"), None),
+        "looks_like": looks_like,
         "error": str(seen).removeprefix(f"{take.path}: ") if isinstance(seen, ClipError) else None,
     }
 
@@ -90,9 +103,17 @@ def _take(
 def _model(fit: Fit) -> dict[str, Any] | None:
     if fit.recognizer is None:
         return None
-    review = fit.review
+    model, review = fit.recognizer.model, fit.review
     return {
-        "gestures": fit.recognizer.model.gestures,
+        "gestures": model.gestures,
         "takes": len(fit.learnt),
-        "review": review and {"accuracy": review.accuracy, "confusions": review.confusions},
+        "false_events": [(label, per_hour(rate)) for label, rate in model.false_events().items()],
+        "too_ordinary": model.too_ordinary,
+        "review": review
+        and {
+            "accuracy": review.accuracy,
+            "confusions": review.confusions,
+            "rejected": list(review.rejected.items()),
+            "untested": review.untested,
+        },
     }

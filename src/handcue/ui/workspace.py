@@ -12,11 +12,13 @@ from handcue.datasets import NONE, LabelledClip
 from handcue.datasets.labels import Label
 from handcue.demo import render_gesture
 from handcue.errors import ClipError
+from handcue.recognizer.model import Example
+from handcue.recognizer.repeats import split_repeats
 from handcue.ui.learner import Learner
 from handcue.ui.library import Library, Take
 from handcue.ui.live import Footage
 from handcue.ui.playback import Playback, at_steady_rate
-from handcue.video import DEFAULT_FPS, write_video
+from handcue.video import DEFAULT_FPS, Excerpt, read_frames, write_video
 
 _log = logging.getLogger(__name__)
 
@@ -57,17 +59,33 @@ class Workspace:
         self._announce()
 
     def add_take(self, gesture: str, clip: Path, gesture_id: str | None = None) -> Take:
-        """Only a clip that `train` can read gets in. The learner finds this reading in the cache."""
-        (result,) = handcue.Recognizer(n_jobs=1).observe([LabelledClip(clip, gesture, "")])
-        if isinstance(result, ClipError):
-            raise ClipError(str(result).replace(str(clip), clip.name))
+        _read(gesture, clip)
         return self.library.add_take(gesture, clip, gesture_id)
 
-    def add_event_as_none(self, identity: str) -> Take:
+    def add_recording(self, gesture: str, video: Path, gesture_id: str | None = None) -> list[Take]:
+        """Each repeat becomes a file, so that it can be moved or deleted alone. The whole goes to the trash."""
+        repeats = split_repeats([_read(gesture, video)])
+        if len(repeats) == 1:
+            return [self.library.add_take(gesture, video, gesture_id)]
+        parts = [video.with_name(f"{video.stem}-{each.repeat}.mp4") for each in repeats]
+        for part, each in zip(parts, repeats, strict=True):
+            frames = read_frames(Excerpt(video, each.observation.start, each.observation.end))
+            write_video(part, at_steady_rate(frames))
+        takes = [self.add_take(gesture, part, gesture_id) for part in parts]
+        self.library.keep_in_trash(takes[0].gesture, video)
+        return takes
+
+    def add_event_as_none(self, identity: str) -> tuple[Take, Label | None]:
+        """The take, and the taught gesture that it really shows, if any. That gesture goes on firing."""
         shots = self.footage.of(identity)
         with self.library.incoming(f"me_{datetime.now():%Y%m%d-%H%M%S}.mp4") as video:
             write_video(video, at_steady_rate(shot.decode() for shot in shots))
-            return self.add_take(NONE, video)
+            example = _read(NONE, video)
+            return self.library.add_take(NONE, video), self._taught_gesture_in(example)
+
+    def _taught_gesture_in(self, none: Example) -> Label | None:
+        recognizer = self.learner.fit.recognizer
+        return recognizer.model.taught[0].gesture_within(none.observation) if recognizer else None
 
     def _announce(self) -> None:
         for listener in list(self._listeners):
@@ -88,3 +106,11 @@ class Workspace:
         finally:
             self.warm.set()
             self._announce()
+
+
+def _read(gesture: str, clip: Path) -> Example:
+    """Only a clip that `train` can read gets in. The learner finds this reading in the cache."""
+    (result,) = handcue.Recognizer(n_jobs=1).observe([LabelledClip(clip, gesture, "")])
+    if isinstance(result, ClipError):
+        raise ClipError(str(result).replace(str(clip), clip.name))
+    return result

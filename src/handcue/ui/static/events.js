@@ -28,7 +28,7 @@ function logEntry({ id, label, confidence }) {
   name.textContent = label;
   meter.value = confidence;
   figure.textContent = percent(confidence);
-  reject.title = "Keep these frames as an example of none, for your own model";
+  reject.title = "Keep these frames as an example of none, so that they fire nothing";
 
   let undo = null;
   const toggle = () => {
@@ -41,7 +41,11 @@ function logEntry({ id, label, confidence }) {
       reject.textContent = "Not a gesture";
     };
     const add = () => call("POST", `events/${id}/none`);
-    return withUndo(`Added that ${label} to none.`, add, remove).then((undoing) => {
+    const notice = ({ looks_like }) =>
+      looks_like === null
+        ? `Added that ${label} to none.`
+        : `That really is ${looks_like}, as you taught it, so it will go on firing. It is marked under none.`;
+    return withUndo(notice, add, remove).then((undoing) => {
       undo = undoing;
       reject.textContent = "Take out of none";
     });

@@ -6,11 +6,12 @@ import { Files } from "./files.js";
 import { isRecording, record } from "./recorder.js";
 import { offerRenaming } from "./renaming.js";
 import { DRAGGED_TAKE, moveTake, showTakes } from "./takes.js";
-import { reporting } from "./toast.js";
+import { reporting, toast } from "./toast.js";
 import { deleteWithUndo } from "./undo.js";
 
 export const NONE = "none";
 const ORDINARY_MINUTE = { count: 1, seconds: 60, ordinary: true };
+const REPEATING = 10; // seconds; a recording this long is for showing a gesture several times
 
 export class Gestures {
   #camera;
@@ -33,6 +34,9 @@ export class Gestures {
       await this.#add(name.value);
       name.value = "";
     });
+    const length = byId("take-seconds");
+    length.addEventListener("change", () => (byId("take-count").disabled = length.value >= REPEATING));
+    byId("take-count").disabled = length.value >= REPEATING;
     byId("add-none").onclick = reporting(() => this.#add(NONE));
     byId("record-none").onclick = reporting(() => this.#record({ name: NONE }, ORDINARY_MINUTE));
     // Left alone, a file dropped beside a gesture would replace the page.
@@ -74,7 +78,7 @@ export class Gestures {
     const part = (selector) => card.querySelector(selector);
     part(".record").onclick = reporting(async () => {
       const [count, seconds] = ["take-count", "take-seconds"].map((id) => Number(byId(id).value));
-      await this.#record(gesture, { count, seconds });
+      await this.#record(gesture, seconds < REPEATING ? { count, seconds } : { count: 1, seconds, repeating: gesture.name !== NONE });
       if (document.activeElement.matches("body, #stop")) part(".record").focus();
     });
     part(".delete").onclick = reporting(() => {
@@ -101,7 +105,7 @@ export class Gestures {
     for (const button of card.querySelectorAll(".actions button")) {
       button.ariaLabel = `${button.title || button.textContent}: ${name}`;
     }
-    setText(part(".count"), counted(takes.length, "take"));
+    setText(part(".count"), counted(takes.reduce((sum, { repeats }) => sum + (repeats || 1), 0), "take"));
     setText(part(".advice"), advice(name, takes.length + uploads.length));
     part(".record").disabled = !this.#canRecord;
     // A take that arrived after the deletion would bring the gesture back.
@@ -127,8 +131,12 @@ export class Gestures {
   async #record(gesture, plan) {
     if (!this.#canRecord) throw new Error("The camera is not free to record.");
     const recordAgain = () => this.#record(gesture, { ...plan, count: 1 });
+    const onSaved = ({ repeats }) => {
+      if (repeats > 1) toast(`Found ${repeats} repeats of ${gesture.name}, and made a take of each.`);
+      else if (plan.repeating) toast(`Found no repeats, so that is one long take of ${gesture.name}. Pause between them.`);
+    };
     const onTake = (body, seconds) =>
-      this.#uploads.add({ gesture, name: body.name, body, query: { seconds }, recordAgain });
+      this.#uploads.add({ gesture, name: body.name, body, query: { seconds }, recordAgain, onSaved });
     const finished = record(this.#camera.stream, gesture, plan, onTake);
     this.#onChange();
     await finished.finally(this.#onChange);

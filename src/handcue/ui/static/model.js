@@ -1,19 +1,20 @@
 // How good the model is, and how to take it away.
 
 import { byId, counted, percent, setText, showList } from "./dom.js";
-import { NONE } from "./gestures.js";
 import { reporting } from "./toast.js";
 
 const MOST_CONFUSIONS = 5;
+const NO_MODEL = "A model appears once a gesture has a take.";
 let snippets = {};
 
 export function showModel(state) {
   const { model, error, learning } = state;
-  setText(byId("model-status"), error ?? (learning ? "Learning…" : model ? summary(model) : whatIsMissing(state)));
+  setText(byId("model-status"), error ?? (learning ? "Learning…" : model ? summary(model) : NO_MODEL));
   byId("model-status").classList.toggle("error", Boolean(error));
   byId("download").hidden = byId("use").hidden = !model;
   // The review follows the model a moment later; until then the last one stays, so nothing jumps.
-  if (!model || model.review) showConfusions(model?.review.confusions ?? []);
+  if (!model || model.review) showMistakes(model?.review);
+  showFalseEvents(model);
   snippets = state.snippets;
   showSnippet();
 }
@@ -21,24 +22,40 @@ export function showModel(state) {
 function summary({ gestures, takes, review }) {
   const size = `${counted(gestures.length, "gesture")} from ${counted(takes, "take")}.`;
   if (!review) return size;
-  if (review.accuracy === null) return `${size} Record more takes to see how well they are told apart.`;
-  return `${size} ${percent(review.accuracy)} of takes are recognised when left out of training.`;
+  if (review.accuracy === null) return `${size} Record more takes to see how well it works.`;
+  const untested = review.untested.length ? ` Not tested, for want of a second take: ${review.untested.join(", ")}.` : "";
+  return `${size} ${percent(review.accuracy)} of takes are recognised when left out of training.${untested}`;
 }
 
-function whatIsMissing({ gestures }) {
-  const taught = gestures.filter(({ name, takes }) => name !== NONE && takes.some(({ seen }) => seen));
-  return taught.length ? "Teach one more gesture to get a model." : "A model appears once two gestures have takes.";
-}
-
-function showConfusions(confusions) {
-  showList(byId("confusions"), confusions.slice(0, MOST_CONFUSIONS), {
-    key: (confusion) => JSON.stringify(confusion),
-    create: ([gesture, takenFor, times]) => {
+function showMistakes({ confusions = [], rejected = [] } = {}) {
+  showList(byId("confusions"), [...confusions.slice(0, MOST_CONFUSIONS), ...rejected.slice(0, MOST_CONFUSIONS)], {
+    key: (mistake) => JSON.stringify(mistake),
+    create: ([gesture, ...rest]) => {
       const item = document.createElement("li");
-      item.append(bold(gesture), " is taken for ", bold(takenFor), ` in ${counted(times, "take")}.`);
+      const what = rest.length > 1 ? [" is taken for ", bold(rest[0])] : [" is missed"];
+      item.append(bold(gesture), ...what, ` in ${counted(rest.at(-1), "take")}.`);
       return item;
     },
     update: () => {},
+  });
+}
+
+function showFalseEvents(model) {
+  const table = byId("false-events");
+  table.hidden = !model;
+  showList(table.tBodies[0], model?.false_events ?? [], {
+    key: ([gesture]) => gesture,
+    create: () => {
+      const row = document.createElement("tr");
+      row.insertCell();
+      row.insertCell();
+      return row;
+    },
+    update: (row, [gesture, rate]) => {
+      const isOrdinary = row.classList.toggle("ordinary", model.too_ordinary.includes(gesture));
+      setText(row.cells[0], gesture);
+      setText(row.cells[1], isOrdinary ? `${rate}: too ordinary to be a good command` : rate);
+    },
   });
 }
 

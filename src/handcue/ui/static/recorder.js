@@ -4,7 +4,7 @@ import { byId, setText } from "./dom.js";
 
 const FIRST_COUNTDOWN = 3;
 const LATER_COUNTDOWN = 2;
-const SHORTEST_ORDINARY = 2; // seconds
+const SHORTEST_STOPPED = 2; // seconds
 const ORDINARY = "Do what you normally do, and none of your gestures";
 const BITS_A_SECOND = 2_500_000;
 // The camera's own frames are recorded, so a slow server cannot make a take choppy.
@@ -25,27 +25,29 @@ export const stopRecording = () => run?.abort();
 
 /**
  * Record `count` takes of `seconds`, and hand each to `onTake` as a File, with its length.
- * Stopping drops only an unfinished gesture. Of `ordinary` movement, any part is worth keeping.
+ * Stopping drops only an unfinished gesture. Of `ordinary` movement or `repeating` a gesture, any part is worth keeping.
  */
-export async function record(stream, gesture, { count, seconds, ordinary = false }, onTake) {
+export async function record(stream, gesture, { count, seconds, ordinary = false, repeating = false }, onTake) {
   const mimeType = Object.keys(FORMATS).find((format) => MediaRecorder.isTypeSupported(format));
   if (!mimeType) throw new Error("This browser cannot record video. Add video files instead.");
   const { signal } = (run = new AbortController());
+  const openEnded = ordinary || repeating;
   byId("cue").hidden = false;
   byId("stage").scrollIntoView({ block: "nearest" });
   byId("stop").focus({ preventScroll: true });
   try {
     for (let take = 1; take <= count; take++) {
-      const title = () => (ordinary ? ORDINARY : `Take ${take} of ${count}: ${gesture.name}`);
+      const title = () =>
+        ordinary ? ORDINARY : repeating ? `Repeat ${gesture.name}, pausing in between` : `Take ${take} of ${count}: ${gesture.name}`;
       for (let left = take === 1 ? FIRST_COUNTDOWN : LATER_COUNTDOWN; left > 0; left--) {
         showCue(title(), `${left}`);
         await wait(1, signal);
         if (signal.aborted) return;
       }
       const onProgress = (done) =>
-        showCue(title(), ordinary ? `${Math.max(0, Math.ceil(seconds - done))} s` : "Go", done / seconds);
+        showCue(title(), openEnded ? `${Math.max(0, Math.ceil(seconds - done))} s` : "Go", done / seconds);
       const { parts, length } = await capture(stream, mimeType, seconds, signal, onProgress);
-      if (!signal.aborted || (ordinary && length >= SHORTEST_ORDINARY)) {
+      if (!signal.aborted || (openEnded && length >= SHORTEST_STOPPED)) {
         onTake(new File(parts, `me_${timestamp()}.${FORMATS[mimeType]}`), length);
       }
       if (signal.aborted) return;

@@ -28,7 +28,7 @@ function update(element, take, gesture, gestures) {
   element.classList.toggle("waiting", !take.seen && !take.error);
   element.classList.toggle("doubtful", Boolean(take.doubt));
   element.classList.toggle("broken", Boolean(take.error));
-  setText(doubt, problem && sentence(problem));
+  setText(doubt, problem ? sentence(problem) : take.repeats > 1 ? `${take.repeats} repeats, each taught.` : "");
   setText(placeholder, take.uploading ? "Saving…" : take.error || take.seen ? take.name : "Analysing…");
 
   const address = `api/takes/${take.id}/strip?mirror=${byId("mirror").checked}`;

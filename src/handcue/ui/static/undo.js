@@ -14,12 +14,15 @@ function inTurn(job) {
   return result;
 }
 
-/** Run `act`, and hand its result to `takeBack` on undo. Resolves to a function that undoes it. */
+/**
+ * Run `act`, and hand its result to `takeBack` on undo. Resolves to a function that undoes it.
+ * `notice` is text, or a function of the result.
+ */
 export function withUndo(notice, act, takeBack) {
   return inTurn(async () => {
     const result = await act();
     const change = { takeBack: () => takeBack(result), undo: () => inTurn(() => undo(change)) };
-    change.notice = toast(notice, { action: "Undo", onAction: change.undo });
+    change.notice = toast(typeof notice === "function" ? notice(result) : notice, { action: "Undo", onAction: change.undo });
     changes.push(change);
     return change.undo;
   });

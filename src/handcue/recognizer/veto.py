@@ -1,0 +1,142 @@
+"""What an example of `none` shows does not fire again, unless it is really a taught gesture."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from handcue.datasets.labels import Label
+from handcue.detection.decoder import gestures_in
+from handcue.detection.detector import Detector, Match
+from handcue.detection.scorer import EXCLUDED
+from handcue.detection.takes import take_of
+from handcue.detection.ticks import Ticks
+from handcue.detection.verifier import POSE_TICKS
+from handcue.hands.observation import Observation
+from handcue.recognizer.stretches import Stretches
+
+# Both are distances between `Stretches`.
+_AGAIN = 1.0  # within which a stretch is the one that was rejected, seen anew
+_AS_TAUGHT = 0.7  # and within which it is one of a gesture's takes, made anew
+_MOST_TAKES = 30  # of a gesture
+_REMEMBERED = 600  # seconds of `none`, the shortest examples first: they are the most deliberate
+_SEARCHED = 150  # and of those, that are searched for taught gestures
+_MARGIN = 0.5  # seconds around such a gesture that are not learnt as `none` either
+
+
+class Lookalike(NamedTuple):
+    """A taught gesture within an example of `none`."""
+
+    example: int  # index
+    gesture: Label
+    start: float  # seconds
+    end: float
+
+
+class Veto:
+    """`mirror` says whether the detector sees hands mirrored that the `nones` show as they were."""
+
+    def __init__(
+        self, nones: Sequence[Observation], takes: Mapping[Label, Sequence[Observation]], mirror: bool = False
+    ) -> None:
+        self._nones, self._takes, self._mirror = nones, takes, mirror
+        self._taught: dict[Label, Stretches] = {}
+
+    def forbids(self, match: Match, hands: Sequence[Ticks]) -> bool:
+        """Whether it is close to an example of `none`, and closer than to its gesture's takes."""
+        to_none = _distance(self._hands if hands[0].points.any() else self._scenes, match, hands)
+        return to_none < _AGAIN and to_none < self.to_takes(match, hands)
+
+    def to_takes(self, match: Match, hands: Sequence[Ticks]) -> float:
+        if match.label not in self._taught:
+            takes = [take_of(each, 0) for each in self._takes.get(match.label, [])[-_MOST_TAKES:]]
+            self._taught[match.label] = Stretches(
+                [
+                    hand.at(take.held) if take.is_pose else hand
+                    for take in takes
+                    for hand in filter(None, (take.ticks, take.partner))
+                ]
+            )
+        return _distance(self._taught[match.label], match, hands)
+
+    @cached_property
+    def _hands(self) -> Stretches:
+        return self._seen([Ticks.of(hand) for each in self._remembered for hand in each.hands])
+
+    @cached_property
+    def _scenes(self) -> Stretches:
+        return self._seen([Ticks.of_scene(each.scene, each.start, each.end) for each in self._remembered])
+
+    @cached_property
+    def _remembered(self) -> list[Observation]:
+        return list(_shortest(dict(enumerate(self._nones)), _REMEMBERED).values())
+
+    def _seen(self, hands: list[Ticks]) -> Stretches:
+        return Stretches([hand.mirrored() for hand in hands] if self._mirror else hands)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Vetoed(Detector):
+    veto: Veto
+
+    def verified(self, match: Match, ticks: Ticks, partner: Ticks | None) -> Match:
+        match = super().verified(match, ticks, partner)
+        if match.margin > 0 and self.veto.forbids(match, [ticks, partner] if partner else [ticks]):
+            return match._replace(margin=float(EXCLUDED))
+        return match
+
+
+def vetoed(detector: Detector, veto: Veto) -> Detector:
+    return _Vetoed(**_parts(detector), veto=veto)
+
+
+def _parts(detector: Detector) -> dict[str, Any]:
+    return {each.name: getattr(detector, each.name) for each in fields(Detector)}
+
+
+def find_lookalikes(
+    detector: Detector, nones: Mapping[int, Observation], takes: Mapping[Label, Sequence[Observation]]
+) -> list[Lookalike]:
+    """What would fire if there were no `nones`, and is as near to a take as takes are to each other."""
+    poses, movements = (
+        each and replace(each, networks=each.networks[:1]) for each in (detector.poses, detector.movements)
+    )
+    unaware = Detector(**_parts(detector) | {"poses": poses, "movements": movements})
+    veto, found = Veto([], takes), []
+    for index, none in _shortest(nones, _SEARCHED).items():
+        for detection in gestures_in(unaware, none):
+            fired = detection.candidate
+            if veto.to_takes(fired.match, [*filter(None, (fired.ticks, fired.partner))]) < _AS_TAUGHT:
+                found.append(Lookalike(index, detection.label, *detection.seconds))
+    return sorted(found, key=lambda each: (each.example, each.start))
+
+
+def without_lookalikes(nones: Mapping[int, Observation], lookalikes: Sequence[Lookalike]) -> list[Observation]:
+    """The parts of the `nones` that may be learnt, with no context, where a gesture may begin."""
+    parts = []
+    for index, none in nones.items():
+        inside = [each for each in lookalikes if each.example == index]
+        starts = [none.start, *(each.end + _MARGIN for each in inside)]
+        ends = [*(each.start - _MARGIN for each in inside), none.end]
+        parts += [
+            none.focused(start, end, 0)
+            for start, end in zip(starts, ends, strict=True)
+            if not inside or end - start > 2 * _MARGIN
+        ]
+    return parts
+
+
+def _distance(stretches: Stretches, match: Match, hands: Sequence[Ticks]) -> float:
+    last = match.end - hands[0].first
+    first = max(last - POSE_TICKS if match.is_pose else 0, match.start - hands[0].first, 0)
+    return max(stretches.distance(hand, first, last) for hand in hands)
+
+
+def _shortest(observations: Mapping[int, Observation], seconds: float) -> dict[int, Observation]:
+    """The shortest of them, up to `seconds` in all."""
+    kept = {}
+    for index, each in sorted(observations.items(), key=lambda pair: pair[1].end - pair[1].start):
+        if seconds > 0:
+            kept[index] = each.focused(each.start, each.start + seconds, 0)
+            seconds -= each.end - each.start
+    return kept
