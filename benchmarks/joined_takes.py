@@ -24,11 +24,16 @@ def joined_takes(takes: Sequence[Observation], in_view: bool, random: np.random.
         start = placed[-1].end + (random.uniform(1.6, 2.2) if in_view else random.uniform(0.4, 1.2))
     hands = [hand for take in placed for hand in take.hands]
     for before, after in zip(placed, placed[1:], strict=False) if in_view else ():
-        leads = [find_performer([h for h in hands if h.start <= t.end and h.end >= t.start]).lead for t in (before, after)]
+        leads = [
+            find_performer([h for h in hands if h.start <= t.end and h.end >= t.start]).lead
+            for t in (before, after)
+        ]
         if all(leads) and leads[0][-1].end > before.end - 0.2 and leads[1][0].start < after.start + 0.2:
             first, second = leads[0][-1], leads[1][0]
             hands = [hand for hand in hands if hand not in (first, second)] + [_bridged(first, second)]
-    scene = Scene(*(np.concatenate([getattr(take.scene, each.name) for take in placed]) for each in fields(Scene)))
+    scene = Scene(
+        *(np.concatenate([getattr(take.scene, each.name) for take in placed]) for each in fields(Scene))
+    )
     return Observation(0, placed[-1].end, tuple(replace(h, identity=n) for n, h in enumerate(hands)), scene)
 
 

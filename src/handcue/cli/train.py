@@ -109,7 +109,8 @@ def _print_review(recognizer: "Recognizer") -> None:
         print(f"Cross-validated accuracy: {review.accuracy:.1%} on held-out {held_out}")
         _print_list("Not tested, for want of a second take", [str(label) for label in review.untested])
     _print_list(
-        "Takes that were rejected, which count as wrong", [f"{label}: {n}" for label, n in review.rejected.items()]
+        "Takes that were rejected, which count as wrong",
+        [f"{label}: {n}" for label, n in review.rejected.items()],
     )
     _print_list(
         "Gestures that get confused",

@@ -75,7 +75,9 @@ def _window(observation: Any, frame: Frame) -> tuple[Array, Array]:
 
 def _cell(frame: Frame, corner: Array, extent: Array, side: int) -> Array:
     picture = frame.rgb(round(side / extent.max()))
-    (left, top), (width, height) = (np.round(each * max(picture.shape[:2])).astype(int) for each in (corner, extent))
+    (left, top), (width, height) = (
+        np.round(each * max(picture.shape[:2])).astype(int) for each in (corner, extent)
+    )
     size = np.maximum(np.round(extent / extent.max() * side), 1).astype(int).tolist()
     return resize(picture[top : top + max(height, 1), left : left + max(width, 1)], (size[0], size[1])).copy()
 

@@ -23,7 +23,8 @@ from handcue.threads import one_thread
 Measured = Sequence[Any]  # a clip's measurement by each cue
 _SHARPNESS = 8  # turns the SVM's scores into shares
 _MOST_NONES = 300
-P = dict(bonus=0.25, clip=0.55)
+_FIRED = 0.25  # added to the score of a gesture that the detector is sure of
+_SURE_OF_A_CLIP = 0.55  # the score at which the whole clip speaks for a gesture whose hands are hard to track
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,9 @@ class Model:
     @one_thread()
     def gesture_within(self, none: Observation) -> Label | None:
         """The taught gesture that a new example of `none` really shows, if any."""
-        found = find_lookalikes(self.detector, {0: none}, _by_label(self.examples)[1]) if self.detector else []
+        found = (
+            find_lookalikes(self.detector, {0: none}, _by_label(self.examples)[1]) if self.detector else []
+        )
         return found[0].gesture if found else None
 
     @one_thread()
@@ -129,13 +132,13 @@ class Model:
         for detection in detections:
             number = self.gestures.index(detection.label)
             fired[number] = max(fired[number], detection.confidence)
-        evidence = scores + P["bonus"] * fired
+        evidence = scores + _FIRED * fired
         votes = np.exp(_SHARPNESS * (evidence - evidence.max()))
         best = votes.argmax()
         sure = 0.0 if self.recipe.is_blank(observation) else float(familiarity[best])
         if self.detector and fired[best]:
             sure = float(fired[best])
-        elif self.detector and not (self.detector.elusive[best] and scores[best] > P["clip"]):
+        elif self.detector and not (self.detector.elusive[best] and scores[best] > _SURE_OF_A_CLIP):
             sure *= 0.9 * ACCEPT
         return Prediction.of(
             dict(zip(self.gestures, (votes / votes.sum()).tolist(), strict=True)), sure, len(detections)
@@ -155,7 +158,11 @@ def _without_bystanders(observation: Observation, detections: Sequence[Detection
 
 
 def _fit_detector(
-    examples: Sequence[Example], gestures: Sequence[Label], taught: Sequence[int], labels: Array, effort: Effort
+    examples: Sequence[Example],
+    gestures: Sequence[Label],
+    taught: Sequence[int],
+    labels: Array,
+    effort: Effort,
 ) -> tuple[Detector, list[Lookalike]]:
     def fit(unwanted: Sequence[Observation]) -> Detector:
         seen = [examples[index].observation for index in taught]
@@ -168,7 +175,9 @@ def _fit_detector(
     return heeding_nones(detector, examples, lookalikes), lookalikes
 
 
-def heeding_nones(detector: Detector, examples: Sequence[Example], lookalikes: Sequence[Lookalike]) -> Detector:
+def heeding_nones(
+    detector: Detector, examples: Sequence[Example], lookalikes: Sequence[Lookalike]
+) -> Detector:
     nones, takes = _by_label(examples)
     return vetoed(detector, Veto(without_lookalikes(nones, lookalikes), takes)) if nones else detector
 

@@ -44,7 +44,9 @@ def review(vocabulary: Vocabulary) -> Review:
     labels = np.array([-1 if each.label == NONE else model.gestures.index(each.label) for each in examples])
     held_out, by_person = _cross_validate(model, measured, labels)
 
-    confusions = Counter((examples[i].label, p.best) for i, p in held_out.items() if p.best != examples[i].label)
+    confusions = Counter(
+        (examples[i].label, p.best) for i, p in held_out.items() if p.best != examples[i].label
+    )
     named = {i: p for i, p in held_out.items() if p.best == examples[i].label}
     rejected = Counter(p.best for p in named.values() if p.label is None)
     tested = {examples[i].label for i in held_out}
@@ -60,7 +62,9 @@ def review(vocabulary: Vocabulary) -> Review:
     )
 
 
-def _cross_validate(model: Model, measured: Sequence[Measured], labels: Array) -> tuple[dict[int, Prediction], bool]:
+def _cross_validate(
+    model: Model, measured: Sequence[Measured], labels: Array
+) -> tuple[dict[int, Prediction], bool]:
     """Every fold learns all of `none`, so a gesture that it silences is seen to fail."""
     examples, taught = model.examples, np.flatnonzero(labels >= 0)
     count = _FOLDS if len(examples) <= MOST_PROTOTYPES else _LARGE_SET_FOLDS
@@ -97,7 +101,9 @@ def _misfiled(
     found = misfiled(distances, classifier, labels[compared])
     left_over = {i: held_out[i] for i in held_out.keys() - compared if held_out[i].label is not None}
     return {compared[row]: model.gestures[number] for row, number in found.items()} | {
-        i: p.best for i, p in left_over.items() if p.best != model.examples[i].label and p.shares[p.best] > _MISLABELLED
+        i: p.best
+        for i, p in left_over.items()
+        if p.best != model.examples[i].label and p.shares[p.best] > _MISLABELLED
     }
 
 
@@ -115,7 +121,9 @@ def _doubts(model: Model, misfiled: dict[int, Label]) -> tuple[dict[int, str], d
     for example in examples:
         filed.setdefault(example.content, {})[example.label] = None
     for index, example in enumerate(examples):
-        if example.content and (others := [str(each) for each in filed[example.content] if each != example.label]):
+        if example.content and (
+            others := [str(each) for each in filed[example.content] if each != example.label]
+        ):
             doubts[index] = f"the same clip is also under {', '.join(others)}"
             looks_like.pop(index, None)
         elif example.label != NONE and (doubt := model.recipe.doubt(example.observation)):

@@ -30,7 +30,9 @@ class Stretches:
             return np.inf
         moments = np.linspace(first, last, _MOMENTS).round().astype(int)
         offsets = np.rint(_PACES[:, None] * (moments - moments.mean())).astype(int)[..., None]
-        rows = np.clip(np.arange(len(self._lasts)) + offsets, self._firsts, self._lasts)  # (paces, moments, n)
+        rows = np.clip(
+            np.arange(len(self._lasts)) + offsets, self._firsts, self._lasts
+        )  # (paces, moments, n)
         own = shape_features(ticks.shapes[moments])
         squared = (own**2).sum(axis=1)[:, None] - 2 * own @ self._shapes.T + (self._shapes**2).sum(axis=1)
         shape = np.take_along_axis(squared[None], rows, axis=2).mean(axis=1)

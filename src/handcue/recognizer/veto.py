@@ -111,7 +111,9 @@ def find_lookalikes(
     return sorted(found, key=lambda each: (each.example, each.start))
 
 
-def without_lookalikes(nones: Mapping[int, Observation], lookalikes: Sequence[Lookalike]) -> list[Observation]:
+def without_lookalikes(
+    nones: Mapping[int, Observation], lookalikes: Sequence[Lookalike]
+) -> list[Observation]:
     """The parts of the `nones` that may be learnt, with no context, where a gesture may begin."""
     parts = []
     for index, none in nones.items():

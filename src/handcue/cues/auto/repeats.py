@@ -17,8 +17,35 @@ from handcue.hands.pairing import find_performer
 from handcue.hands.paths import interpolate, nearest, smooth, steps
 from handcue.hands.shape import RAISED
 
-P = dict(fingers=0.7,pres=0.45,floor=0.75,rel=0.25,pause=0.025,bout=0.1,small=0.3,head=0.45,shape=0.17,tau=0.9,beta=0.35,full=0.65,gamma=0.35,away=1.9,
- brk=0.9,short=1.75,shortw=1.3,alpha=0.3,skip=1.35,back=0.2,size=0.27,q3=0.06,q2=1.05,cover=0.15,late=0.1,least=0.15,sm=1.0)
+P = dict(
+    fingers=0.7,
+    pres=0.45,
+    floor=0.75,
+    rel=0.25,
+    pause=0.025,
+    bout=0.1,
+    small=0.3,
+    head=0.45,
+    shape=0.17,
+    tau=0.9,
+    beta=0.35,
+    full=0.65,
+    gamma=0.35,
+    away=1.9,
+    brk=0.9,
+    short=1.75,
+    shortw=1.3,
+    alpha=0.3,
+    skip=1.35,
+    back=0.2,
+    size=0.27,
+    q3=0.06,
+    q2=1.05,
+    cover=0.15,
+    late=0.1,
+    least=0.15,
+    sm=1.0,
+)
 _MOMENTS, _BAND = 12, 2
 _MOST_BOUTS = 8  # in one repeat
 _MOST_TEMPLATES = 80
@@ -92,7 +119,7 @@ def _best_runs(bouts: _Bouts) -> Array:
     outer = np.minimum(bouts.pauses[runs[:, 0]], bouts.pauses[runs[:, 1] + 1])
     inner = np.array([bouts.pauses[i + 1 : j + 1].max(initial=0) for i, j in runs])
     around = np.r_[0, bouts.lasts][runs[:, 0]], np.r_[bouts.firsts, len(bouts.times) - 1][runs[:, 1] + 1]
-    seconds = (bouts.times[around[1]] - bouts.times[around[0]])
+    seconds = bouts.times[around[1]] - bouts.times[around[0]]
     quality = (
         P["tau"]
         - _distances(bouts, firsts, lasts, templates)
@@ -104,7 +131,10 @@ def _best_runs(bouts: _Bouts) -> Array:
     gains = quality * shares ** P["alpha"] - P["late"] * runs[:, 0] / count * shares
     own = (bouts.done[bouts.lasts] - bouts.done[bouts.firsts]) / bouts.done[-1]
     template, chosen = _cover(runs, gains, own)
-    if len(chosen) < 2 or own[np.concatenate([np.arange(i, j + 1) for i, j in runs[chosen]])].sum() < P["cover"] * own.sum():
+    if (
+        len(chosen) < 2
+        or own[np.concatenate([np.arange(i, j + 1) for i, j in runs[chosen]])].sum() < P["cover"] * own.sum()
+    ):
         return runs[:0]
     usual = np.sort(quality[template, chosen])[:-1].mean()
     return runs[chosen] if usual > (P["q3"] + (P["q2"] - P["q3"]) / (len(chosen) - 1) ** 1.5) else runs[:0]
@@ -132,12 +162,16 @@ def _cover(runs: Array, gains: Array, shares: Array) -> tuple[int, list[int]]:
 
 def _distances(bouts: _Bouts, firsts: Array, lasts: Array, templates: Array) -> Array:
     """(templates, runs) between their courses, at even steps of effort, whatever their place and size."""
-    states = interpolate(np.linspace(bouts.done[firsts], bouts.done[lasts], _MOMENTS).T, bouts.done, bouts.states)
+    states = interpolate(
+        np.linspace(bouts.done[firsts], bouts.done[lasts], _MOMENTS).T, bouts.done, bouts.states
+    )
     means = states.mean(axis=1)
     states -= means[:, None]
     states /= np.sqrt((states**2).sum(axis=2).mean(axis=1) + P["small"] ** 2)[:, None, None]
     heading = np.gradient(states, axis=1)
-    courses = np.concatenate([states, P["head"] * heading / np.hypot(length(heading), 0.05)[..., None]], axis=2, dtype=np.float32)
+    courses = np.concatenate(
+        [states, P["head"] * heading / np.hypot(length(heading), 0.05)[..., None]], axis=2, dtype=np.float32
+    )
     fingers = length(means[templates, None, 2:] - means[:, 2:])
     return np.sqrt(warped_distances(courses[templates], courses, _BAND)) + P["shape"] * fingers
 
@@ -145,7 +179,10 @@ def _distances(bouts: _Bouts, firsts: Array, lasts: Array, templates: Array) -> 
 def _with_rests(bouts: _Bouts, runs: Array) -> list[tuple[float, float]]:
     """A pause goes to the repeat before it, whose pose it may hold, but for its last moment."""
     times = bouts.times
-    ends, starts = times[np.r_[0, bouts.lasts]], times[np.r_[bouts.firsts, -1]]  # of movement, around each pause
+    ends, starts = (
+        times[np.r_[0, bouts.lasts]],
+        times[np.r_[bouts.firsts, -1]],
+    )  # of movement, around each pause
     cuts = np.maximum((ends + starts) / 2, starts - 0.3)
     cuts[[0, -1]] = times[[0, -1]]
     return [(float(cuts[first]), float(cuts[last + 1])) for first, last in runs]
