@@ -13,28 +13,31 @@ from handcue.hands.shape import RAISED
 from handcue.hands.track import HandTrack
 
 _FRAME = 1 / 30
+# Seconds between takes. The hand is out of view, or it rests, goes back and rests again, or the picture cuts.
+GAPS = {"away": (0.4, 1.2), "rest": (1.2, 2.2), "cut": (_FRAME, _FRAME)}
+
+Span = tuple[float, float]
 
 
-def joined_takes(takes: Sequence[Observation], in_view: bool, random: np.random.Generator) -> Observation:
-    """Between takes the hand is out of view, or else it rests, goes back to the next start and rests again."""
+def joined_takes(
+    takes: Sequence[Observation], join: str, random: np.random.Generator
+) -> tuple[Observation, list[Span]]:
+    """The recording, and where each take is in it. `join` is one of `GAPS`."""
     placed, start = [], 0.0
     for take in takes:
-        take = take.focused(take.start, take.end, 0)
-        placed.append(delayed(take, start - take.start))
-        start = placed[-1].end + (random.uniform(1.6, 2.2) if in_view else random.uniform(0.4, 1.2))
+        placed.append(delayed(take.focused(take.start, take.end, 0), start - take.start))
+        start = placed[-1].end + random.uniform(*GAPS[join])
     hands = [hand for take in placed for hand in take.hands]
-    for before, after in zip(placed, placed[1:], strict=False) if in_view else ():
-        leads = [
-            find_performer([h for h in hands if h.start <= t.end and h.end >= t.start]).lead
-            for t in (before, after)
-        ]
-        if all(leads) and leads[0][-1].end > before.end - 0.2 and leads[1][0].start < after.start + 0.2:
-            first, second = leads[0][-1], leads[1][0]
-            hands = [hand for hand in hands if hand not in (first, second)] + [_bridged(first, second)]
-    scene = Scene(
-        *(np.concatenate([getattr(take.scene, each.name) for take in placed]) for each in fields(Scene))
-    )
-    return Observation(0, placed[-1].end, tuple(replace(h, identity=n) for n, h in enumerate(hands)), scene)
+    for before, after in zip(placed, placed[1:], strict=False) if join == "rest" else ():
+        old, new = (
+            find_performer([h for h in hands if h.start <= each.end and h.end >= each.start]).lead
+            for each in (before, after)
+        )
+        if old and new and old[-1].end > before.end - 0.2 and new[0].start < after.start + 0.2:
+            hands = [hand for hand in hands if hand not in (old[-1], new[0])] + [_bridged(old[-1], new[0])]
+    scene = Scene(*(np.concatenate([getattr(t.scene, each.name) for t in placed]) for each in fields(Scene)))
+    numbered = tuple(replace(hand, identity=number) for number, hand in enumerate(hands))
+    return Observation(0, placed[-1].end, numbered, scene), [(take.start, take.end) for take in placed]
 
 
 def delayed(take: Observation, seconds: float) -> Observation:

@@ -1,21 +1,31 @@
 """Finding the takes that were filed under the wrong gesture, and not those that they make look odd."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.learning.classifier import Classifier
+from handcue.learning.classifier import distances_between
+from handcue.recognizer.model import Measured, describe, fit_classifier
+from handcue.recognizer.recipes import Recipe
+from handcue.threads import one_thread
 
 P = dict(nearer=0.75, lead=0.3, ridge=0.1, near=1.3, narrow=0.7, pw=1)
 
 
-def misfiled(distances: Array, classifier: Classifier, labels: Array) -> dict[int, int]:
-    """Each misfiled take's true class, from the cues' (cues, n, n) distances among the takes.
+@one_thread()
+def misfiled_takes(recipe: Recipe, measured: Sequence[Measured], labels: Array) -> dict[int, int]:
+    """Each misfiled take's true class. `labels` count from 0."""
+    learnt, classifier = fit_classifier(recipe, measured, labels)
+    described = describe(recipe, learnt, measured)
+    return _misfiled(classifier.rejection.novelty(distances_between(classifier.cues, described, described)), labels)
 
-    The worst is put right before the others are judged again, since it casts doubt on its neighbours.
-    """
+
+def _misfiled(novelty: Array, labels: Array) -> dict[int, int]:
+    """The worst is put right before the others are judged again, since it casts doubt on its neighbours."""
     labels, each, found = labels.copy(), np.arange(len(labels)), dict[int, int]()
     classes = np.arange(labels.max() + 1)
-    novelty = np.where(each[:, None] == each, np.inf, classifier.rejection.novelty(distances))
+    novelty = np.where(each[:, None] == each, np.inf, novelty)
     kernel = np.exp(-P["narrow"] * np.where(each[:, None] == each, 0, novelty) ** P["pw"])
     values, vectors = np.linalg.eigh(kernel.astype(float))
     inverse = vectors / (np.maximum(values, 0) + P["ridge"]) @ vectors.T

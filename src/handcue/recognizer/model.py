@@ -82,16 +82,12 @@ class Model:
         if isinstance(examples[0].observation, Observation):
             detector, lookalikes = _fit_detector(examples, gestures, taught, labels, effort)
             nones = sorted(set(nones) - {each.example for each in lookalikes})
-        cues = recipe.cues()
-        learnt = [cue.learn([measured[index][n] for index in taught], labels) for n, cue in enumerate(cues)]
-        classifier = Classifier.fit(
-            cues,
-            describe(recipe, learnt, [measured[index] for index in taught]),
+        learnt, classifier = fit_classifier(
+            recipe,
+            [measured[index] for index in taught],
             labels,
-            recipe.weigh,
-            recipe.least_squares,
+            [measured[index] for index in nones[-_MOST_NONES:]],
             effort.most_prototypes,
-            describe(recipe, learnt, [measured[index] for index in nones[-_MOST_NONES:]]) if nones else None,
         )
         return cls(recipe, examples, learnt, classifier, gestures, detector, measured, lookalikes)
 
@@ -143,6 +139,22 @@ class Model:
         return Prediction.of(
             dict(zip(self.gestures, (votes / votes.sum()).tolist(), strict=True)), sure, len(detections)
         )
+
+
+def fit_classifier(
+    recipe: Recipe,
+    takes: Sequence[Measured],
+    labels: Array,
+    nones: Sequence[Measured] = (),
+    most_prototypes: int = MOST_PROTOTYPES,
+) -> tuple[list[Arrays], Classifier]:
+    """What each cue learns from the takes, and the classifier on top."""
+    cues = recipe.cues()
+    learnt = [cue.learn([take[number] for take in takes], labels) for number, cue in enumerate(cues)]
+    described, unwanted = describe(recipe, learnt, takes), describe(recipe, learnt, nones) if nones else None
+    return learnt, Classifier.fit(
+        cues, described, labels, recipe.weigh, recipe.least_squares, most_prototypes, unwanted
+    )
 
 
 def _without_bystanders(observation: Observation, detections: Sequence[Detection]) -> Observation:

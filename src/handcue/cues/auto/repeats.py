@@ -1,7 +1,8 @@
 """Finding the repeats in a recording that shows one gesture several times.
 
-Pauses cut the recording into bouts. Each run of bouts is tried as a template, and the repeats are the runs
-that match the best template. A wave has no pause between its strokes, so it stays whole.
+Pauses cut the recording into bouts, and a repeat is a run of bouts. Each run is tried as a template, and the
+repeats are the runs that match the best one. A wave has no rest between its strokes, so it stays whole.
+`python -m benchmarks.teaching --only counts singles` measures a change to the weights.
 """
 
 from dataclasses import dataclass
@@ -9,180 +10,153 @@ from dataclasses import dataclass
 import numpy as np
 
 from handcue.arrays import Array
+from handcue.cues.auto.bouts import PLACE, Bouts, find_bouts
 from handcue.cues.auto.strokes import warped_distances
-from handcue.cues.auto.timeline import Timeline
 from handcue.hands.geometry import length
 from handcue.hands.observation import Observation
-from handcue.hands.pairing import find_performer
-from handcue.hands.paths import interpolate, nearest, smooth, steps
-from handcue.hands.shape import RAISED
+from handcue.hands.paths import interpolate
 
-P = dict(
-    fingers=0.7,
-    pres=0.45,
-    floor=0.75,
-    rel=0.25,
-    pause=0.025,
-    bout=0.1,
-    small=0.3,
-    head=0.45,
-    shape=0.17,
-    tau=0.9,
-    beta=0.35,
-    full=0.65,
-    gamma=0.35,
-    away=1.9,
-    brk=0.9,
-    short=1.75,
-    shortw=1.3,
-    alpha=0.3,
-    skip=1.35,
-    back=0.2,
-    size=0.27,
-    q3=0.06,
-    q2=1.05,
-    cover=0.15,
-    late=0.1,
-    least=0.15,
-    sm=1.0,
-)
-_MOMENTS, _BAND = 12, 2
-_MOST_BOUTS = 8  # in one repeat
+_FEW_BOUTS, _MOST_BOUTS = 6, 24  # in a run; one with more than a few must have no clear pause inside it
+_LONGEST = 8.0  # seconds of such a run
 _MOST_TEMPLATES = 80
+_LARGEST_TEMPLATE = 0.65  # of all the movement
+_MOMENTS, _BAND = 16, 3  # of a run's course, for dynamic time warping
+_SMALL = 0.15  # hand sizes; a smaller course is not enlarged to look like a gesture
+
+# A run scores 1 as a repeat, less its distance from the template, and these.
+_OTHER_FINGERS, _OTHER_SIZE, _OTHER_LENGTH = 0.2, 0.3, 0.85  # off, for differing from the template
+_RESTS = 0.67  # on, for a good rest at both ends
+_UNHURRIED, _HURRY = 2.3, 1.85  # off, in proportion, for taking fewer seconds than this with its rests
+# These are multiplied by a bout's or a run's share of all the movement.
+_UNEXPLAINED = 2.7  # off, for a bout that is in no repeat, unless it follows one
+_AFTERWARDS, _WAY_BACK = 0.3, 2.6  # on, for one that follows a repeat, and for its undoing that repeat
+_LATE = 0.2  # off, for coming last: of a swipe and its way back, the swipe comes first
+# The mean score of the template's n matches must be over _LEAST + _CHANCE / n.
+_LEAST, _CHANCE = -0.75, 1.55
+_LEAD_IN = 0.3  # seconds of rest before a repeat
 
 
 @dataclass(frozen=True)
-class _Bouts:
-    """B stretches of movement, with a pause before, between and after them."""
+class _Runs:
+    bouts: Bouts
+    starts: Array  # the first bout of each run
+    ends: Array  # and the last
+    rests: Array  # the weaker of the pauses before and after it
 
-    times: Array  # (T,)
-    states: Array  # (T, d) the hand's place, its fingers, and whether it is in view
-    done: Array  # (T,) the effort so far
-    firsts: Array  # (B,) ticks
-    lasts: Array  # (B,)
-    pauses: Array  # (B + 1,) how clearly each parts two repeats; 1 for a good rest
+    @classmethod
+    def of(cls, bouts: Bouts) -> "_Runs":
+        edge = bouts.pauses.max()
+        pauses = np.r_[edge, bouts.pauses, edge]
+        pairs = [
+            (i, j)
+            for i in range(len(bouts))
+            for j in range(i, min(i + _MOST_BOUTS, len(bouts)))
+            if j - i < _FEW_BOUTS
+            or (
+                bouts.times[bouts.lasts[j]] - bouts.times[bouts.firsts[i]] < _LONGEST
+                and np.count_nonzero(pauses[i + 1 : j + 1] > min(pauses[i], pauses[j + 1])) < 3
+            )
+        ]
+        starts, ends = np.array(pairs).T
+        return cls(bouts, starts, ends, np.minimum(pauses[starts], pauses[ends + 1]))
+
+    def at_edges(self, values: Array) -> tuple[Array, Array]:
+        """Values for each tick, at the first and at the last tick of each run."""
+        return values[self.bouts.firsts[self.starts]], values[self.bouts.lasts[self.ends]]
+
+    def change(self, values: Array) -> Array:
+        before, after = self.at_edges(values)
+        return after - before
 
 
 def find_repeats(observation: Observation) -> list[tuple[float, float]]:
     """The start and end of each repeat; none if the recording is a single take."""
-    bouts = _bouts(observation)
-    if len(bouts.firsts) < 2:
+    bouts = find_bouts(observation)
+    if len(bouts) < 2:
         return []
-    runs = _best_runs(bouts)
-    return _with_rests(bouts, runs) if len(runs) else []
-
-
-def _bouts(observation: Observation) -> _Bouts:
-    performer = find_performer(observation.hands)
-    timeline = Timeline(observation, performer)
-    times, seen = timeline.times, timeline.with_hand > 0
-    tick = (times[-1] - times[0]) / max(len(times) - 1, 1) + 1e-9
-    fingers = timeline.both_hands[:, RAISED]
-    if seen.any():
-        fingers = fingers[seen][nearest(times[seen], times)]
-    columns = [timeline.course, P["fingers"] * fingers, P["pres"] * seen[:, None]]
-    states = smooth(np.hstack(columns, dtype=float), P["sm"])
-    effort = length(steps(states))
-    moving = effort > max(P["floor"] * tick, P["rel"] * np.quantile(effort, 0.9))
-    found = nearest(times, np.array([track.start for track in performer.lead[1:]]))
-    for row in found[seen[np.maximum(found - 4, 0)]]:  # the hand was lost, and at once found elsewhere
-        moving[max(row - 2, 0) : row + 1] = False
-    done = np.cumsum(effort * np.where(moving, 1, 0.05) + 1e-6)
-    firsts, lasts = np.flatnonzero(np.diff(np.r_[False, moving, False])).reshape(-1, 2).T
-    firsts, lasts = np.maximum(firsts - 1, 0), lasts - 1
-    apart = (firsts[1:] - lasts[:-1]) * tick >= P["pause"] - 1e-3
-    if len(firsts):
-        firsts, lasts = firsts[np.r_[True, apart]], lasts[np.r_[apart, True]]
-    efforts = done[lasts] - done[firsts]
-    kept = efforts > max(P["bout"], P["least"] * np.quantile(efforts, 0.8) if len(efforts) else 0)
-    firsts, lasts = firsts[kept], lasts[kept]
-    between = [
-        min((end - start) * tick / P["full"], 1)
-        + P["away"] * (not seen[start : end + 1].all())
-        + P["brk"] * ((found >= start - 3) & (found <= end + 3)).any()
-        for start, end in zip(lasts, firsts[1:], strict=False)
-    ]
-    edge = max(between, default=1)
-    return _Bouts(times, states, done, firsts, lasts, np.array([edge, *between, edge]))
-
-
-def _best_runs(bouts: _Bouts) -> Array:
-    """(repeats, 2) the first and last bout of each."""
-    count = len(bouts.firsts)
-    runs = np.array([(i, j) for i in range(count) for j in range(i, min(i + _MOST_BOUTS, count))])
-    firsts, lasts = bouts.firsts[runs[:, 0]], bouts.lasts[runs[:, 1]]
-    efforts = bouts.done[lasts] - bouts.done[firsts]
-    shares = efforts / bouts.done[-1]
-    templates = np.flatnonzero(shares < 0.65)[:_MOST_TEMPLATES]
+    runs = _Runs.of(bouts)
+    shares, lateness = runs.change(bouts.done) / bouts.done[-1], runs.starts / len(bouts)
+    templates = np.argsort(lateness - np.minimum(runs.rests, 1), kind="stable")
+    templates = np.sort(templates[shares[templates] < _LARGEST_TEMPLATE][:_MOST_TEMPLATES])
     if not len(templates):
-        return runs[:0]
-    outer = np.minimum(bouts.pauses[runs[:, 0]], bouts.pauses[runs[:, 1] + 1])
-    inner = np.array([bouts.pauses[i + 1 : j + 1].max(initial=0) for i, j in runs])
-    around = np.r_[0, bouts.lasts][runs[:, 0]], np.r_[bouts.firsts, len(bouts.times) - 1][runs[:, 1] + 1]
-    seconds = bouts.times[around[1]] - bouts.times[around[0]]
-    quality = (
-        P["tau"]
-        - _distances(bouts, firsts, lasts, templates)
-        - P["size"] * np.abs(np.log(efforts / efforts[templates, None]))
-        + P["beta"] * outer
-        - P["gamma"] * np.maximum(inner - outer + 0.3, 0)
-        - P["shortw"] * np.maximum(1 - seconds / P["short"], 0)
+        return []
+    scores = 1 - _distances(runs, templates) + _RESTS * runs.rests - _HURRY * _haste(runs)
+    template, chosen = _best_cover(runs, scores - _LATE * lateness * shares)
+    matches = np.sort(scores[template, chosen])[:-1]  # the best is the template itself
+    if not len(matches) or matches.mean() < _LEAST + _CHANCE / len(matches):
+        return []
+    cuts = _cuts(bouts)
+    return [(float(cuts[runs.starts[run]]), float(cuts[runs.ends[run] + 1])) for run in chosen]
+
+
+def _distances(runs: _Runs, templates: Array) -> Array:
+    """(templates, runs) between their courses at even steps, wherever they are in the picture."""
+    bouts = runs.bouts
+    states = interpolate(np.linspace(*runs.at_edges(bouts.done), _MOMENTS).T, bouts.done, bouts.states)
+    shapes = states.mean(axis=1)[:, PLACE.stop :]
+    states -= states.mean(axis=1, keepdims=True)
+    states /= np.sqrt((states**2).sum(axis=2).mean(axis=1) + _SMALL**2)[:, None, None]
+    headings = np.gradient(states, axis=1)
+    headings *= 0.45 / np.hypot(length(headings), 0.05)[..., None]
+    courses = np.concatenate([states, headings], axis=2, dtype=np.float32)
+    sizes, lengths = np.log(runs.change(bouts.done)), np.log(runs.change(bouts.times) + 0.3)
+    return (
+        np.sqrt(warped_distances(courses[templates], courses, _BAND))
+        + _OTHER_FINGERS * length(shapes[templates, None] - shapes)
+        + _OTHER_SIZE * np.abs(sizes[templates, None] - sizes)
+        + _OTHER_LENGTH * np.abs(lengths[templates, None] - lengths)
     )
-    gains = quality * shares ** P["alpha"] - P["late"] * runs[:, 0] / count * shares
-    own = (bouts.done[bouts.lasts] - bouts.done[bouts.firsts]) / bouts.done[-1]
-    template, chosen = _cover(runs, gains, own)
-    if (
-        len(chosen) < 2
-        or own[np.concatenate([np.arange(i, j + 1) for i, j in runs[chosen]])].sum() < P["cover"] * own.sum()
-    ):
-        return runs[:0]
-    usual = np.sort(quality[template, chosen])[:-1].mean()
-    return runs[chosen] if usual > (P["q3"] + (P["q2"] - P["q3"]) / (len(chosen) - 1) ** 1.5) else runs[:0]
 
 
-def _cover(runs: Array, gains: Array, shares: Array) -> tuple[int, list[int]]:
-    """The template and the runs that gain most, by dynamic programming over the bouts."""
-    count, each = len(shares), np.arange(len(gains))
-    totals = np.zeros((count + 1, len(gains)))
+def _haste(runs: _Runs) -> Array:
+    """0 to 1. The strokes of a wave follow each other sooner than repeats do."""
+    stops, starts = _pause_times(runs.bouts, beyond=0.4)
+    return np.maximum(1 - (starts[runs.ends + 1] - stops[runs.starts]) / _UNHURRIED, 0)
+
+
+def _way_back(runs: _Runs) -> Array:
+    """0 to 1: how far the bout after each run only carries the hand back to where the run began."""
+    bouts = runs.bouts
+    following = np.minimum(runs.ends + 1, len(bouts) - 1)
+    after, states = _Runs(bouts, following, following, runs.rests), bouts.states[:, :-1]
+    there, back = runs.change(states), after.change(states)
+    opposed = np.maximum(-(there * back).sum(axis=1), 0) / (length(there) + 1e-6) / after.change(bouts.done)
+    goes_somewhere = np.minimum(3 * length(there) / runs.change(bouts.done), 1)
+    return opposed * goes_somewhere * (length(back[:, PLACE]) > length(back) / 2)
+
+
+def _best_cover(runs: _Runs, gains: Array) -> tuple[int, list[int]]:
+    """The template and its runs that gain most in all, by dynamic programming over the bouts."""
+    bouts, each = runs.bouts, np.arange(len(gains))
+    shares = (bouts.done[bouts.lasts] - bouts.done[bouts.firsts]) / bouts.done[-1]
+    # What leaving a bout out is worth after each run, and, at index -1, after another that was left out.
+    leaving = np.r_[_AFTERWARDS + _WAY_BACK * _way_back(runs), -_UNEXPLAINED]
+    totals = np.zeros((len(bouts) + 1, len(gains)))
     choices = np.full(totals.shape, -1)
-    for end in range(1, count + 1):
-        ending = np.flatnonzero(runs[:, 1] == end - 1)
-        options = totals[runs[ending, 0]] + gains[:, ending].T
+    for bout, share in enumerate(shares):
+        ending = np.flatnonzero(runs.ends == bout)
+        options = totals[runs.starts[ending]] + gains[:, ending].T
         best = options.argmax(axis=0)
-        skipped = totals[end - 1] - shares[end - 1] * np.where(choices[end - 1] >= 0, P["back"], P["skip"])
-        totals[end] = np.maximum(options[best, each], skipped)
-        choices[end] = np.where(options[best, each] > skipped, ending[best], -1)
-    template, chosen, end = int(totals[-1].argmax()), [], count
+        left_out = totals[bout] + share * leaving[choices[bout]]
+        totals[bout + 1] = np.maximum(options[best, each], left_out)
+        choices[bout + 1] = np.where(options[best, each] > left_out, ending[best], -1)
+    template, chosen, end = int(totals[-1].argmax()), [], len(bouts)
     while end:
         run = int(choices[end, template])
         chosen += [run] * (run >= 0)
-        end = runs[run, 0] if run >= 0 else end - 1
+        end = runs.starts[run] if run >= 0 else end - 1
     return template, chosen[::-1]
 
 
-def _distances(bouts: _Bouts, firsts: Array, lasts: Array, templates: Array) -> Array:
-    """(templates, runs) between their courses, at even steps of effort, whatever their place and size."""
-    states = interpolate(
-        np.linspace(bouts.done[firsts], bouts.done[lasts], _MOMENTS).T, bouts.done, bouts.states
-    )
-    means = states.mean(axis=1)
-    states -= means[:, None]
-    states /= np.sqrt((states**2).sum(axis=2).mean(axis=1) + P["small"] ** 2)[:, None, None]
-    heading = np.gradient(states, axis=1)
-    courses = np.concatenate(
-        [states, P["head"] * heading / np.hypot(length(heading), 0.05)[..., None]], axis=2, dtype=np.float32
-    )
-    fingers = length(means[templates, None, 2:] - means[:, 2:])
-    return np.sqrt(warped_distances(courses[templates], courses, _BAND)) + P["shape"] * fingers
-
-
-def _with_rests(bouts: _Bouts, runs: Array) -> list[tuple[float, float]]:
-    """A pause goes to the repeat before it, whose pose it may hold, but for its last moment."""
+def _pause_times(bouts: Bouts, beyond: float = 0) -> tuple[Array, Array]:
+    """(B + 1,) when movement stops before each pause and starts after it, with the recording's two ends."""
     times = bouts.times
-    ends, starts = (
-        times[np.r_[0, bouts.lasts]],
-        times[np.r_[bouts.firsts, -1]],
-    )  # of movement, around each pause
-    cuts = np.maximum((ends + starts) / 2, starts - 0.3)
-    cuts[[0, -1]] = times[[0, -1]]
-    return [(float(cuts[first]), float(cuts[last + 1])) for first, last in runs]
+    return np.r_[times[0] - beyond, times[bouts.lasts]], np.r_[times[bouts.firsts], times[-1] + beyond]
+
+
+def _cuts(bouts: Bouts) -> Array:
+    """(B + 1,) a pause goes to the repeat before it, whose pose it may hold, but for its last moment."""
+    stops, starts = _pause_times(bouts)
+    cuts = np.maximum((stops + starts) / 2, starts - _LEAD_IN)
+    cuts[[0, -1]] = bouts.times[[0, -1]]
+    return cuts

@@ -1,0 +1,240 @@
+"""Teaching as people naturally do: repeats in one recording, idle ends, few takes, `none` and misfiled takes.
+
+python -m benchmarks.teaching [--only counts singles repeats idle uneven lone none misfiled]
+
+Recordings of repeats are joined from the shared takes, not filmed. It takes about ten minutes of CPU once the
+sets are in the cache.
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks.common import clips_of, examples_of, percent, print_table
+from benchmarks.joined import JoinedStream, observed
+from benchmarks.joined_takes import GAPS, delayed, joined_takes, shows_it_once
+from benchmarks.replay import AUTO, HOME, REPEATERS
+from handcue.cues.auto.repeats import find_repeats
+from handcue.datasets import NONE
+from handcue.detection.decoder import gestures_in
+from handcue.hands.observation import Observation
+from handcue.recognizer.misfiled import misfiled_takes
+from handcue.recognizer.model import Example, Model
+from handcue.recognizer.repeats import split_repeats
+from handcue.threads import one_thread
+
+Rows = Iterator[Sequence[object]]
+REPEATS = 5
+# Gestures of smarthome that differ by a finger or by a direction. The others are unlike each other.
+FAMILIES = (
+    {f"num{n}" for n in range(1, 6)} | {"fan_on", "fan_off", "set_thermo"},
+    {f"num{n}" for n in range(6, 10)} | {"num5"},
+    {"fan_on", "fan_off", "fan_up", "fan_down"},
+    {"light_on", "light_off", "fan_up", "fan_down", "num0"},
+)
+
+
+def of(name: str, labels: Sequence[str] = (), people: Sequence[str] = ()) -> list[Example]:
+    return [
+        each
+        for each in examples_of(name)
+        if (each.label in labels if labels else each.label != NONE) and (not people or each.person in people)
+    ]
+
+
+def fit(examples: Sequence[Example]) -> Model:
+    return Model.fit(AUTO, split_repeats(examples))
+
+
+def answers(model: Model, tests: Sequence[Example]) -> list[object]:
+    return [each.label for each in model.predict([test.observation for test in tests])]
+
+
+def own_takes(name: str) -> list[list[Example]]:
+    """One person's takes of each gesture. airshapes has one take a person, so it gives five people's."""
+    groups = defaultdict(list)
+    for each in of(name):
+        if name == "airshapes":
+            groups[each.label, int(each.person[1:]) % 3].append(each)
+        elif name == "shrec17":  # with one finger or the whole hand
+            groups[each.label, each.person, each.name[-6]].append(each)
+        elif name not in ("smarthome", "signs") or shows_it_once(each.observation):
+            groups[each.label, each.person].append(each)
+    return [takes for takes in groups.values() if len(takes) >= (2 if name == "signs" else 3)]
+
+
+def five_of(takes: Sequence[Example]) -> list[Example]:
+    return [takes[number % len(takes)] for number in range(REPEATS)]
+
+
+def recording_of(name: str, takes: Sequence[Example], join: str, random: np.random.Generator) -> Observation:
+    """`fade` joins the videos by cross-fades and observes them anew. The others join observations."""
+    if join != "fade":
+        return joined_takes([take.observation for take in takes], join, random)[0]
+    clips = {str(each.clip): each for each in clips_of(name)}
+    return observed(JoinedStream([clips[take.name] for take in takes]))
+
+
+def counts() -> Rows:
+    random = np.random.default_rng(0)
+    for name in ("smarthome", "signs", "airshapes", "airdigits-easy", "shrec17"):
+        groups = own_takes(name)
+        groups = [five_of(groups[index]) for index in random.permutation(len(groups))[:60]]
+        cells = []
+        for join in (*GAPS, "fade"):
+            tried = groups if join != "fade" else groups[:40] if name == "smarthome" else []
+            right = [len(find_repeats(recording_of(name, each, join, random))) == REPEATS for each in tried]
+            cells.append(percent(np.mean(right)) if right else "")
+        yield name, len(groups), *cells
+
+
+def singles() -> Rows:
+    for name in ("smarthome", "signs", "airshapes", "airdigits-easy", "shrec17", "flicks", "closeups"):
+        takes = [each for each in of(name) if name != "smarthome" or each.person not in REPEATERS]
+        yield name, len(takes), sum(bool(find_repeats(take.observation)) for take in takes)
+
+
+def f1_counts(model: Model, tests: Sequence[Example]) -> np.ndarray:
+    """Twice the gestures found, and the gestures plus the events. Each clip is watched by itself."""
+    assert model.detector
+    seen = [[each.label for each in gestures_in(model.detector, test.observation)] for test in tests]
+    found = sum(test.label in labels for test, labels in zip(tests, seen, strict=True))
+    return np.array([2 * found, len(tests) + sum(map(len, seen))])
+
+
+def repeats() -> Rows:
+    """One person teaches, and the others are watched."""
+    random = np.random.default_rng(0)
+    for name, teachers in (("smarthome", ("s01", "s02", "s03")), ("airdigits-easy", ("s01", "s02"))):
+        totals: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(2))
+        for person in teachers:
+            groups = [five_of(each) for each in own_takes(name) if each[0].person == person]
+            groups = [each for each in groups if name != "smarthome" or each[0].label in HOME]
+            tests = [e for e in of(name, [g[0].label for g in groups]) if e.person not in (person, *REPEATERS)]
+            tests = tests[:: len(tests) // 100 or 1]
+            totals["cut takes"] += f1_counts(fit([take for each in groups for take in each]), tests)
+            for join in GAPS:
+                joined = [replace(g[0], observation=recording_of(name, g, join, random)) for g in groups]
+                totals[join] += f1_counts(fit(joined), tests)
+        yield name, *(f"{part / whole:.3f}" for part, whole in totals.values())
+
+
+def with_idle_ends(example: Example, seconds: float, hand_rests: bool) -> Example:
+    """The picture is empty for so long on either side, or it keeps still with the hand where it was."""
+    seen = delayed(example.observation, seconds)
+    hands, ticks = [], np.arange(1, 10 * seconds) / 10
+    for hand in seen.hands:
+        before = hand.start - ticks[::-1] if hand_rests and hand.start < seen.start + 0.2 else ticks[:0]
+        after = hand.end + ticks if hand_rests and hand.end > seen.end - 0.2 else ticks[:0]
+        rows = np.clip(np.arange(-len(before), len(hand.times) + len(after)), 0, len(hand.times) - 1)
+        times = np.r_[before, hand.times, after]
+        hands.append(replace(hand, times=times, points=hand.points[rows], presence=hand.presence[rows]))
+    return replace(example, observation=Observation(0, seen.end + seconds, tuple(hands), seen.scene))
+
+
+def idle() -> Rows:
+    for name, people in (("smarthome", ("s01", "s02")), ("airdigits-easy", ("s01", "s02"))):
+        tests = of(name, people=people)
+        model = fit([each for each in of(name) if each.person not in people])
+        plain = answers(model, tests)
+        padded = (answers(model, [with_idle_ends(t, 10, rests) for t in tests]) for rests in (False, True))
+        right = (sum(a == t.label for a, t in zip(each, tests, strict=True)) for each in (plain,))
+        cells = [
+            f"{sum(a != b for a, b in zip(plain, each, strict=True))}"
+            f" ({sum(a == t.label for a, t in zip(each, tests, strict=True))} right)"
+            for each in padded
+        ]
+        yield name, len(tests), *right, *cells
+
+
+def uneven() -> Rows:
+    """One take is taught beside all of another gesture's, and three of its gesture's others are tested."""
+    for rare, common in (("num5", "num2"), ("num3", "num4"), ("fan_up", "fan_down")):
+        takes, others, right = of("smarthome", [rare]), of("smarthome", [common]), np.zeros(4, int)
+        random = np.random.default_rng(0)
+        for _ in range(10):
+            take, *tests = (takes[index] for index in random.permutation(len(takes))[:4])
+            for column, beside in enumerate(([others[random.integers(len(others))]], others)):
+                predictions = fit([take, *beside]).predict([test.observation for test in tests])
+                right[column] += sum(each.label == rare for each in predictions)
+                right[column + 2] += sum(each.best == rare for each in predictions)
+        yield rare, f"{common} ({len(others)})", *right
+
+
+def lone() -> Rows:
+    """Three takes by three people. The other people make the gesture, and gestures unlike it."""
+    random, accepted, refused = np.random.default_rng(0), [], []
+    for label in sorted({str(each.label) for each in of("smarthome")}):
+        takes = of("smarthome", [label])
+        people = random.permutation(sorted({take.person for take in takes}))[:3]
+        model = fit([next(take for take in takes if take.person == person) for person in people])
+        alike = {label}.union(*(family for family in FAMILIES if label in family))
+        unlike = [each for each in of("smarthome") if each.label not in alike and each.person not in people]
+        accepted += [each == label for each in answers(model, [t for t in takes if t.person not in people])]
+        refused += [each is None for each in answers(model, unlike[random.integers(3) :: 3])]
+    yield len(accepted), percent(np.mean(accepted)), len(refused), percent(np.mean(refused))
+
+
+def none() -> Rows:
+    """Six gestures are taught by three people, and the other people's clips of all gestures are tested."""
+    taught, teachers = ("fan_on", "fan_up", "light_on", "num2", "num5", "num7"), ("s01", "s03", "s05")
+    takes = of("smarthome", taught, teachers)
+    tests = [each for each in of("smarthome") if each.person not in teachers]
+    untaught = [replace(e, label=NONE) for e in of("smarthome", people=teachers) if e.label not in taught]
+    for title, nones in (
+        ("Nothing", []),
+        ("Three varied clips", untaught[:: len(untaught) // 3][:3]),
+        ("Every other gesture", untaught[::3]),
+        ("Two minutes of talk", examples_of("everyday")[::8]),
+    ):
+        pairs = list(zip(tests, answers(fit([*takes, *nones]), tests), strict=True))
+        own = [answer == test.label for test, answer in pairs if test.label in taught]
+        others = [answer is not None for test, answer in pairs if test.label not in taught]
+        yield title, f"{sum(others)} of {len(others)}", f"{sum(own)} of {len(own)}"
+
+
+def misfiled() -> Rows:
+    """A person's three takes of each of two gestures, or of five, with one under the wrong name."""
+    random = np.random.default_rng(0)
+    for name, gestures in (("smarthome", 2), ("smarthome", 5), ("airdigits-easy", 2), ("shrec17", 2)):
+        groups, sets = own_takes(name), []
+        while len(sets) < 200:
+            person = groups[random.integers(len(groups))][0].person
+            own = list({each[0].label: each[:3] for each in groups if each[0].person == person}.values())
+            if len(own) >= gestures:
+                takes = [take for index in random.permutation(len(own))[:gestures] for take in own[index]]
+                wrong, given = int(random.integers(3)), np.repeat(np.arange(gestures), 3)
+                measured = [AUTO.measure(take.observation) for take in takes]
+                clean = misfiled_takes(AUTO, measured, given)
+                given[wrong] = 1
+                marked = misfiled_takes(AUTO, measured, given)
+                sets.append((wrong in marked, bool(marked.keys() - {wrong}), bool(clean)))
+        yield name, 3 * gestures, *map(percent, np.mean(sets, axis=0))
+
+
+TABLES: dict[str, tuple[list[str], Callable[[], Rows]]] = {
+    "counts": (["Five repeats, counted right, %", "Recordings", *GAPS, "fade"], counts),
+    "singles": (["Single takes", "Takes", "Split"], singles),
+    "repeats": (["F1, taught from", "cut takes", *GAPS], repeats),
+    "idle": (["Idle ends", "Clips", "Right", "Changed by an empty picture", "By a resting hand"], idle),
+    "uneven": (["One take of", "Beside", "Of 30 beside one", "Beside all", "`best`: one", "All"], uneven),
+    "lone": (["Its clips", "Accepted, %", "Unlike clips", "Refused, %"], lone),
+    "none": (["In `none`", "Untaught clips accepted", "Taught clips right"], none),
+    "misfiled": (["Set", "Takes", "Misfiled marked, %", "A correct one too", "With none misfiled"], misfiled),
+}
+
+
+@one_thread()
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=TABLES, default=list(TABLES))
+    for table in parser.parse_args().only:
+        header, rows = TABLES[table]
+        print_table(header, rows())
+
+
+if __name__ == "__main__":
+    main()
