@@ -22,7 +22,7 @@ from handcue.datasets import NONE
 from handcue.detection.decoder import gestures_in
 from handcue.hands.observation import Observation
 from handcue.recognizer.misfiled import misfiled_takes
-from handcue.recognizer.model import Example, Model
+from handcue.recognizer.model import Example, Model, describe
 from handcue.recognizer.repeats import split_repeats
 from handcue.threads import one_thread
 
@@ -208,9 +208,10 @@ def misfiled() -> Rows:
                 takes = [take for index in random.permutation(len(own))[:gestures] for take in own[index]]
                 wrong, given = int(random.integers(3)), np.repeat(np.arange(gestures), 3)
                 measured = [AUTO.measure(take.observation) for take in takes]
-                clean = misfiled_takes(AUTO, measured, given)
+                described = describe(AUTO, [{}] * len(AUTO.cues()), measured)
+                clean = misfiled_takes(AUTO, described, given)
                 given[wrong] = 1
-                marked = misfiled_takes(AUTO, measured, given)
+                marked = misfiled_takes(AUTO, described, given)
                 sets.append((wrong in marked, bool(marked.keys() - {wrong}), bool(clean)))
         yield name, 3 * gestures, *map(percent, np.mean(sets, axis=0))
 

@@ -9,7 +9,7 @@ from handcue.arrays import Array
 from handcue.cues.cue import Cue
 from handcue.learning.fusion import Fusion, typical_distances
 from handcue.learning.rejection import Rejection
-from handcue.learning.svm import Svm, fit_least_squares, fit_pairwise
+from handcue.learning.svm import Svm, evened, fit_least_squares, fit_pairwise
 
 # For each cue, (clips, d) float32 with a row of NaN for a clip that lacks it.
 Descriptions = Sequence[Array]
@@ -69,9 +69,9 @@ class Classifier:
             svm = fit_least_squares(kernel, [(kernel, known)], classes, fusion.cost)
         else:
             svm = fit_pairwise(kernel, known, fusion.cost)
-        typical = typical_distances(among_few)
-        scales = np.array([cue.spread or median / 2 for cue, median in zip(cues, typical, strict=True)])
-        rejection = Rejection.fit(distances, known, fusion.weights, scales)
+        if least_squares:
+            svm = evened(svm, np.bincount(labels))
+        rejection = Rejection.fit(distances, known, fusion.weights, cue_scales(cues, among_few))
         return cls(cues, prototypes, known, fusion, svm, rejection, nones)
 
     def judge(self, described: Descriptions) -> Verdicts:
@@ -117,6 +117,12 @@ def distances_between(cues: Sequence[Cue], first: Descriptions, second: Descript
             table[has_row] = cue.distances(rows[has_row], columns)
             table[:, ~has_column] = np.nan
     return distances
+
+
+def cue_scales(cues: Sequence[Cue], distances: Array) -> Array:
+    """(cues,) the squared distance to expect between two takes of one gesture."""
+    typical = typical_distances(distances)
+    return np.array([cue.spread or median / 2 for cue, median in zip(cues, typical, strict=True)])
 
 
 def even_sample(labels: Array, most: int) -> Array:

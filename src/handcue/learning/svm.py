@@ -2,11 +2,13 @@
 
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from handcue.arrays import Array
+
+_FEW_EXAMPLES = 0.55  # added to the score of a class with one example, and half of it with four
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,12 @@ def fit_least_squares(among: Array, rows: Iterable[tuple[Array, Array]], classes
         moments += features.T @ (np.eye(classes)[labels] - 1 / classes)
     coefficients = whiten @ np.linalg.solve(normal, moments)
     return Svm(coefficients, coefficients.sum(axis=0) + 1 / classes, classes, pairwise=False)
+
+
+def evened(svm: Svm, counts: Array) -> Svm:
+    """Many examples cover more ground than few, so they would also claim what is nearer to those few."""
+    handicap = _FEW_EXAMPLES / np.sqrt(counts)
+    return replace(svm, biases=svm.biases + handicap - handicap.min())
 
 
 def cross_validate(kernel: Array, labels: Array, cost: float, folds: int = 3) -> float:

@@ -1,47 +1,41 @@
 """Finding the takes that were filed under the wrong gesture, and not those that they make look odd."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.learning.classifier import distances_between
-from handcue.recognizer.model import Measured, describe, fit_classifier
+from handcue.learning.classifier import Descriptions, cue_scales, distances_between
+from handcue.learning.rejection import Rejection
 from handcue.recognizer.recipes import Recipe
 from handcue.threads import one_thread
 
-P = dict(nearer=0.75, lead=0.3, ridge=0.1, near=1.3, narrow=0.7, pw=1)
+_NEARER = 0.72  # a misfiled take's distance from another gesture is under this share of that from its own
+_NEAR = 1.5  # and under this many times the usual distance between takes of one gesture
 
 
 @one_thread()
-def misfiled_takes(recipe: Recipe, measured: Sequence[Measured], labels: Array) -> dict[int, int]:
-    """Each misfiled take's true class. `labels` count from 0."""
-    learnt, classifier = fit_classifier(recipe, measured, labels)
-    described = describe(recipe, learnt, measured)
-    return _misfiled(classifier.rejection.novelty(distances_between(classifier.cues, described, described)), labels)
+def misfiled_takes(recipe: Recipe, described: Descriptions, labels: Array) -> dict[int, int]:
+    """Each misfiled take's true class. `labels` count from 0.
 
-
-def _misfiled(novelty: Array, labels: Array) -> dict[int, int]:
-    """The worst is put right before the others are judged again, since it casts doubt on its neighbours."""
-    labels, each, found = labels.copy(), np.arange(len(labels)), dict[int, int]()
-    classes = np.arange(labels.max() + 1)
-    novelty = np.where(each[:, None] == each, np.inf, novelty)
-    kernel = np.exp(-P["narrow"] * np.where(each[:, None] == each, 0, novelty) ** P["pw"])
-    values, vectors = np.linalg.eigh(kernel.astype(float))
-    inverse = vectors / (np.maximum(values, 0) + P["ridge"]) @ vectors.T
+    The worst is put right before the others are judged again, since it casts doubt on its neighbours.
+    """
+    cues, labels, each = recipe.cues(), labels.copy(), np.arange(len(labels))
+    distances = distances_between(cues, described, described)
+    # Not the weights that were learnt: among a few takes, those bend to excuse the wrong one.
+    novelty = Rejection(recipe.prior_weights(), cue_scales(cues, distances), 1).novelty(distances)
+    np.fill_diagonal(novelty, np.inf)
+    found: dict[int, int] = {}
     while True:
-        members = labels[:, None] == classes
-        # Kernel ridge regression's answer for each take when it is left out, in closed form.
-        scores = members - inverse @ members / inverse.diagonal()[:, None]
-        best = scores.argmax(axis=1)
-        to_own, to_best = (
-            np.where(labels == given[:, None], novelty, np.inf).min(axis=1) for given in (labels, best)
-        )
-        lead = scores[each, best] - scores[each, labels]
-        suspects = (to_best < np.minimum(P["nearer"] * to_own, P["near"])) & (lead > P["lead"])
-        suspects &= members.sum(axis=0)[labels] > 1  # a lone take has nothing to differ from
-        suspects[list(found)] = False
-        if not suspects.any():
+        to_class = np.column_stack([_to_nearest(novelty[:, labels == k]) for k in range(labels.max() + 1)])
+        best, to_best, to_own = to_class.argmin(axis=1), to_class.min(axis=1), to_class[each, labels]
+        # A gesture's only take has nothing to differ from.
+        suspects = np.flatnonzero(np.isfinite(to_own) & (to_best < np.minimum(_NEARER * to_own, _NEAR)))
+        if not (new := [take for take in suspects.tolist() if take not in found]):
             return found
-        worst = int(np.where(suspects, lead, -np.inf).argmax())
+        worst = new[(to_best[new] / to_own[new]).argmin()]
         found[worst] = labels[worst] = int(best[worst])
+
+
+def _to_nearest(novelty: Array) -> Array:
+    """(n, m) to (n,): the mean over the two nearest, so that one odd take attracts no other."""
+    nearest, second = np.sort(np.pad(novelty, ((0, 0), (0, 1)), constant_values=np.inf), axis=1)[:, :2].T
+    return (nearest + np.where(np.isfinite(second), second, nearest)) / 2

@@ -25,6 +25,7 @@ _SHARPNESS = 8  # turns the SVM's scores into shares
 _MOST_NONES = 300
 _FIRED = 0.25  # added to the score of a gesture that the detector is sure of
 _SURE_OF_A_CLIP = 0.55  # the score at which the whole clip speaks for a gesture whose hands are hard to track
+_SURE_OF_ONE = 0.65  # and the familiarity at which it does for a lone gesture, whose score is always 1
 
 
 @dataclass(frozen=True)
@@ -134,8 +135,10 @@ class Model:
         sure = 0.0 if self.recipe.is_blank(observation) else float(familiarity[best])
         if self.detector and fired[best]:
             sure = float(fired[best])
-        elif self.detector and not (self.detector.elusive[best] and scores[best] > _SURE_OF_A_CLIP):
-            sure *= 0.9 * ACCEPT
+        elif self.detector:
+            is_clear = self.detector.elusive[best] and scores[best] > _SURE_OF_A_CLIP
+            if not (sure > _SURE_OF_ONE if len(self.gestures) == 1 else is_clear):
+                sure *= 0.9 * ACCEPT
         return Prediction.of(
             dict(zip(self.gestures, (votes / votes.sum()).tolist(), strict=True)), sure, len(detections)
         )

@@ -12,13 +12,12 @@ from handcue.datasets.labels import Label
 from handcue.learning.classifier import MOST_PROTOTYPES, even_sample
 from handcue.learning.svm import stratified_folds
 from handcue.recognizer.misfiled import misfiled_takes
-from handcue.recognizer.model import Effort, Example, Measured, Model
+from handcue.recognizer.model import Effort, Example, Measured, Model, describe
 from handcue.recognizer.prediction import Prediction
 from handcue.recognizer.vocabulary import Vocabulary
 
 _FOLDS = 3
 _LARGE_SET_FOLDS = 2
-_MOST_COMPARED = 600  # takes, each with all the others
 _MISLABELLED = 0.8  # another gesture's share of the vote, at which the label itself is in doubt
 _AROUND = 5.0  # seconds; a `none` with more than this around a gesture is not simply a take of it
 
@@ -94,8 +93,9 @@ def _misfiled(
 ) -> dict[int, Label]:
     """Takes are compared with each other. Those that a large set leaves over go by their held-out answer."""
     taught = np.flatnonzero(labels >= 0)
-    compared = taught[even_sample(labels[taught], _MOST_COMPARED)].tolist()
-    found = misfiled_takes(model.recipe, [measured[i] for i in compared], labels[compared])
+    compared = taught[even_sample(labels[taught], MOST_PROTOTYPES)].tolist()
+    described = describe(model.recipe, model.learnt, [measured[i] for i in compared])
+    found = misfiled_takes(model.recipe, described, labels[compared])
     left_over = {i: held_out[i] for i in held_out.keys() - compared if held_out[i].label is not None}
     return {compared[row]: model.gestures[number] for row, number in found.items()} | {
         i: p.best

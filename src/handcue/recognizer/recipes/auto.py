@@ -53,9 +53,12 @@ class Auto(Recipe[Observation]):
         timeline = Timeline(observation, find_performer(observation.hands))
         return [cue.measure(timeline) for cue in _CUES]
 
+    def prior_weights(self) -> Array:
+        return np.array(list(_CUES.values()))
+
     def weigh(self, distances: Array, labels: Array) -> Fusion:
         gammas = _NARROWNESS / (typical_distances(distances) + [cue.spread / 2 for cue in _CUES])
-        prior = np.array(list(_CUES.values())) * ~np.isnan(distances).all(axis=(1, 2))
+        prior = self.prior_weights() * ~np.isnan(distances).all(axis=(1, 2))
         weights = aligned_weights(similarities(distances, gammas), labels, prior / prior.sum(), _SHRINK)
         return Fusion(weights, gammas, _COST)
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
+import numpy as np
+
 from handcue.arrays import Array, Arrays
 from handcue.cues.cue import Cue
 from handcue.learning.fusion import Fusion
@@ -48,6 +50,10 @@ class Recipe(ABC, Generic[Seen]):
     def measure(self, observation: Seen) -> list[Any]:
         """Each cue's measurement."""
         return [cue.measure(observation) for cue in self.cues()]
+
+    def prior_weights(self) -> Array:
+        """(cues,) how much each counts before any evidence."""
+        return np.ones(len(self.cues()))
 
     @abstractmethod
     def weigh(self, distances: Array, labels: Array) -> Fusion:
