@@ -1,6 +1,6 @@
 """Teaching as people naturally do: repeats in one recording, idle ends, few takes, `none` and misfiled takes.
 
-python -m benchmarks.teaching [--only counts singles repeats idle uneven lone none misfiled]
+python -m benchmarks.teaching [--only counts singles repeats idle uneven lone none rejected misfiled]
 
 Recordings of repeats are joined from the shared takes, not filmed. It takes about ten minutes of CPU once the
 sets are in the cache.
@@ -10,6 +10,9 @@ import argparse
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -17,17 +20,22 @@ from benchmarks.common import clips_of, examples_of, percent, print_table
 from benchmarks.joined import JoinedStream, observed
 from benchmarks.joined_takes import GAPS, delayed, joined_takes, shows_it_once
 from benchmarks.replay import AUTO, HOME, REPEATERS
+from handcue import Event, Recognizer, Spotter, load
 from handcue.cues.auto.repeats import find_repeats
 from handcue.datasets import NONE
-from handcue.detection.decoder import gestures_in
+from handcue.detection.decoder import detect, gestures_in
+from handcue.detection.thresholds import leeway
 from handcue.hands.observation import Observation
 from handcue.recognizer.misfiled import misfiled_takes
 from handcue.recognizer.model import Example, Model, describe
 from handcue.recognizer.repeats import split_repeats
 from handcue.threads import one_thread
+from handcue.ui.playback import at_steady_rate
+from handcue.video import Clip, Excerpt, read_frames, write_video
 
 Rows = Iterator[Sequence[object]]
 REPEATS = 5
+_EAGER = 0.6  # a sensitivity at which enough talk fires
 # Gestures of smarthome that differ by a finger or by a direction. The others are unlike each other.
 FAMILIES = (
     {f"num{n}" for n in range(1, 6)} | {"fan_on", "fan_off", "set_thermo"},
@@ -196,6 +204,40 @@ def none() -> Rows:
         yield title, f"{sum(others)} of {len(others)}", f"{sum(own)} of {len(own)}"
 
 
+def refires(recognizer: Recognizer, clip: Clip, skipped: int) -> list[Event]:
+    """The events of a video that starts a few frames late, so that it is not tracked exactly as before."""
+    spotter = Spotter(recognizer, sensitivity=_EAGER, live=False)
+    frames = islice(read_frames(clip), skipped, None)
+    return [event for frame in frames for event in spotter.push(frame, frame.time)] + spotter.flush()
+
+
+def rejected() -> Rows:
+    """Eight videos of talk fire, and each event is cut out and taught as `none`, as the page does."""
+    taught, tests = of("smarthome", HOME, ("s01", "s02", "s03")), of("smarthome", HOME, ("s05", "s09"))
+    for title, recognizer, real in (
+        ("Ten of smarthome", Recognizer().fit_examples(taught), tests),
+        ("Built-in gestures", load(), of("flicks", ("left", "right", "up", "down"))),
+    ):
+        detectors, before = recognizer.model.detectors(False, False), recognizer.model
+        talk = (e.name for e in examples_of("everyday") if detect(detectors, e.observation, leeway(_EAGER)))
+        fired = ((clip, refires(recognizer, clip, 0)) for clip in talk)
+        videos = dict(islice((pair for pair in fired if pair[1]), 8))
+        with TemporaryDirectory() as folder:
+            cuts = [Excerpt(v, max(e.start - 0.15, 0), e.end + 0.15) for v in videos for e in videos[v]]
+            nones = [Path(folder, f"{number}.mp4") for number in range(len(cuts))]
+            for path, cut in zip(nones, cuts, strict=True):
+                write_video(path, at_steady_rate(read_frames(cut)))
+            recognizer.set_params(cache=False, n_jobs=1).partial_fit(nones, [NONE] * len(nones))
+        again = [sum(bool(refires(recognizer, clip, skipped)) for clip in videos) for skipped in (0, 1)]
+        real_ones = [test.observation for test in real]
+        right = [
+            sum(answer.label == test.label for answer, test in zip(each.predict(real_ones), real, strict=True))
+            for each in (before, recognizer.model)
+        ]
+        marked = sum(len(model.lookalikes) for model in recognizer.model.taught)
+        yield title, len(videos), len(nones), marked, *again, f"{right[0]}, then {right[1]} of {len(real)}"
+
+
 def misfiled() -> Rows:
     """A person's three takes of each of two gestures, or of five, with one under the wrong name."""
     random = np.random.default_rng(0)
@@ -224,6 +266,10 @@ TABLES: dict[str, tuple[list[str], Callable[[], Rows]]] = {
     "uneven": (["One take of", "Beside", "Of 30 beside one", "Beside all", "`best`: one", "All"], uneven),
     "lone": (["Its clips", "Accepted, %", "Unlike clips", "Refused, %"], lone),
     "none": (["In `none`", "Untaught clips accepted", "Taught clips right"], none),
+    "rejected": (
+        ["Model", "Videos", "Presses", "Really taught", "Fire again", "A frame later", "Real gestures right"],
+        rejected,
+    ),
     "misfiled": (["Set", "Takes", "Misfiled marked, %", "A correct one too", "With none misfiled"], misfiled),
 }
 

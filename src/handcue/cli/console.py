@@ -14,9 +14,11 @@ from handcue.datasets import NONE, LabelledClip
 from handcue.errors import ClipError, HandcueError
 from handcue.recognizer.estimator import Recognizer
 from handcue.recognizer.model import Example
-from handcue.recognizer.vocabulary import Vocabulary, per_hour
-from handcue.video import Frame
+from handcue.recognizer.recipes import Recipe, make_recipe
+from handcue.recognizer.vocabulary import Vocabulary
+from handcue.video import Frame, clip_name
 from handcue.video.source import Source
+from handcue.wording import counted, roughly
 
 Item = TypeVar("Item")
 SOME_CLIPS_FAILED = 3  # the exit status when the job was done without them
@@ -74,7 +76,7 @@ def print_false_events(model: Vocabulary) -> None:
     rates = model.false_events()
     counts = Counter(example.label for example in model.examples)
     rows = [
-        (label, counts[label] or "built in", per_hour(rates[label]) if rates else "-")
+        (label, counts[label] or "built in", roughly(rates[label]) if rates else "-")
         for label in model.gestures
     ]
     print_table(
@@ -83,10 +85,6 @@ def print_false_events(model: Vocabulary) -> None:
     )
     for label in model.too_ordinary:
         print(f"{label} is too ordinary to be a good command: people's hands do much the same as they talk.")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def percent(share: float | None) -> str:
@@ -98,7 +96,8 @@ def observe_with_progress(
 ) -> list[Example]:
     """The examples of the clips that can be read. The others are reported, and added to `errors`."""
     examples, errors = [], [] if errors is None else errors
-    for result in with_progress(recognizer.observe(clips), len(clips), "Watching clips"):
+    usable = usable_by(make_recipe(recognizer.method, recognizer.options), clips, errors)
+    for result in with_progress(recognizer.observe(usable), len(usable), "Watching clips"):
         if isinstance(result, ClipError):
             print(f"error: {result}", file=sys.stderr)
             errors.append(result)
@@ -107,3 +106,17 @@ def observe_with_progress(
     if lost := {each.label for each in clips} - {example.label for example in examples} - {NONE}:
         raise HandcueError(f"no clip of {', '.join(sorted(lost))} can be read")
     return examples
+
+
+def usable_by(recipe: Recipe, clips: Sequence[LabelledClip], errors: list[ClipError]) -> list[LabelledClip]:
+    """A method that needs pixels says so once, and not for every landmark recording."""
+    unusable = [each for each in clips if not recipe.can_use(each.clip)]
+    if not unusable:
+        return list(clips)
+    why = f"{recipe.name} needs pixels, so it cannot use {counted(len(unusable), 'landmark recording')}"
+    usable = [each for each in clips if recipe.can_use(each.clip)]
+    if {each.label for each in unusable} - {each.label for each in usable} - {NONE}:
+        raise HandcueError(f"{clip_name(unusable[0].clip)}: {why}; only the method auto reads them")
+    print(f"error: {why}; left out", file=sys.stderr)
+    errors += [ClipError(f"{clip_name(each.clip)}: {recipe.name} needs pixels") for each in unusable]
+    return usable

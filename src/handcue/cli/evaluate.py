@@ -1,15 +1,12 @@
 """handcue evaluate"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from handcue.cli import options
-from handcue.errors import ClipError
-
-if TYPE_CHECKING:
-    from handcue.evaluation.run import Evaluation
+from handcue.errors import HandcueError
 
 
 def evaluate(
@@ -17,13 +14,22 @@ def evaluate(
     data: Annotated[
         str, typer.Argument(metavar="DATA", help="A folder with a subfolder per gesture, or a CSV file.")
     ],
-    method: options.Method = None,
+    methods: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--method",
+            help="auto (the default), keyframe-fusion or superpixel-trajectory. Repeat it to compare them.",
+        ),
+    ] = None,
     protocol: Annotated[
         str | None,
         typer.Option(
-            help="people, few-shot, own, random, takes or other-takes. "
+            help="people, few-shot, own, random, takes, other-takes, or stream for annotated recordings. "
             "[default: people, or random without people]"
         ),
+    ] = None,
+    sensitivity: Annotated[
+        float | None, typer.Option(min=0, max=1, help="stream: as for watch. [default: 0.5]")
     ] = None,
     as_json: options.AsJson = False,
     report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a report.")] = None,
@@ -41,65 +47,28 @@ def evaluate(
     kernel: options.Kernel = None,
     normalisation: options.Normalisation = None,
 ) -> None:
-    """Measure accuracy on clips that training did not see."""
-    import json
-
+    """Measure accuracy on clips or recordings that training did not see."""
     from handcue import Recognizer
-    from handcue.cli.console import SOME_CLIPS_FAILED, observe_with_progress, with_progress
+    from handcue.cli.console import SOME_CLIPS_FAILED
+    from handcue.cli.evaluating import Job
     from handcue.datasets import read_dataset
-    from handcue.evaluation import run
-    from handcue.evaluation.protocols import default_protocol
     from handcue.files import HTML_FILE, check_writable
     from handcue.recognizer.model import check_gestures
-    from handcue.recognizer.recipes import make_recipe
+    from handcue.recognizer.recipes import make_recipes
 
     if report:
         check_writable(report, HTML_FILE)
-    chosen = options.method_options(context)
-    recipe = make_recipe(method or "auto", chosen)
+    if sensitivity is not None and protocol != "stream":
+        raise HandcueError("--sensitivity is for --protocol stream")
+    names = [name.strip() for each in methods or ["auto"] for name in each.split(",")]
+    recipes = make_recipes(names, options.method_options(context))
     clips = read_dataset(data, layout, rotate)
-    labels, people = [each.label for each in clips], [each.person for each in clips]
-    check_gestures(set(labels), data)
-    protocol = protocol or default_protocol(labels, people)
-    run.plan(protocol, labels, people)  # fail before the slow part
-
-    recognizer = Recognizer(
-        recipe.name, options=chosen, fps=fps, cache=not no_cache, n_jobs=jobs or -1, cluster=cluster
-    )
-    errors: list[ClipError] = []
-    examples = observe_with_progress(recognizer, clips, errors)
-    result = run.evaluate(recipe, examples, protocol, progress=lambda s: with_progress(s, len(s), "Testing"))
-    if as_json:
-        print(json.dumps(result.to_json()))
+    check_gestures({each.label for each in clips}, data)
+    recognizer = Recognizer(fps=fps, cache=not no_cache, n_jobs=jobs or -1, cluster=cluster)
+    job = Job(data, clips, recognizer, as_json, report)
+    if protocol == "stream":
+        job.watch_recordings(recipes, 0.5 if sensitivity is None else sensitivity)
     else:
-        _print_result(result)
-    if report:
-        from handcue.evaluation.report import write_report
-
-        write_report(report, result, clips, fps, recipe, errors)
-    if errors:
+        job.name_clips(recipes, protocol)
+    if job.errors or job.left_out:
         raise typer.Exit(SOME_CLIPS_FAILED)
-
-
-def _print_result(result: "Evaluation") -> None:
-    from handcue.cli.console import percent, print_table
-
-    numbered = [f"{number} {gesture}" for number, gesture in enumerate(result.gestures, 1)]
-    print_table(
-        ["gesture", "tests", "recall", "precision", "taken for:", *map(str, range(1, len(numbered) + 1))],
-        (
-            [
-                name,
-                own["tests"],
-                percent(own["recall"]),
-                percent(own["precision"]),
-                "",
-                *(n or "." for n in row),
-            ]
-            for name, own, row in zip(numbered, result.per_gesture.values(), result.confusion, strict=True)
-        ),
-    )
-    print(f"\nAccuracy: {percent(result.accuracy)} in {len(result.trials)} tests ({result.protocol})")
-    print(f"Rejection keeps {percent(result.kept)} of the right answers")
-    if result.none_trials:
-        print(f"Rejection stops {percent(result.none_rejected)} of the none clips")

@@ -43,11 +43,12 @@ def train(
 ) -> None:
     """Teach gestures from labelled clips."""
     from handcue import Recognizer, load
-    from handcue.cli.console import SOME_CLIPS_FAILED, counted, observe_with_progress, print_false_events
+    from handcue.cli.console import SOME_CLIPS_FAILED, observe_with_progress, print_false_events
     from handcue.datasets import read_dataset
     from handcue.files import MODEL_FILE, check_writable
     from handcue.locking import locked
     from handcue.recognizer.model import check_gestures
+    from handcue.wording import counted
 
     check_writable(output, MODEL_FILE)
     chosen = options.method_options(context)

@@ -86,7 +86,7 @@ PROTOCOLS: dict[str, Callable[[Array, Array, int], Iterator[Split]]] = {
 def splits(protocol: str, labels: Sequence[str], people: Sequence[str], draws: int = DRAWS) -> list[Split]:
     """The protocol's splits that have a gesture to train on and a clip to test."""
     if protocol not in PROTOCOLS:
-        raise HandcueError(f"unknown protocol {protocol!r}: choose from {', '.join(PROTOCOLS)}")
+        raise HandcueError(f"unknown protocol {protocol!r}: choose from {', '.join(PROTOCOLS)}, stream")
     names = np.array(labels)
     return [
         (train, test)

@@ -3,8 +3,9 @@
 import base64
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 
@@ -15,13 +16,15 @@ from handcue import __version__
 from handcue.datasets import LabelledClip
 from handcue.errors import ClipError
 from handcue.evaluation.run import Evaluation, Trial
+from handcue.evaluation.streams import StreamEvaluation
 from handcue.evaluation.strip import key_frame_strip
-from handcue.evaluation.threshold_chart import Chart, groups_of
+from handcue.evaluation.threshold_chart import Chart, Group, groups_of
 from handcue.files import write_atomically
 from handcue.recognizer.model import Example
 from handcue.recognizer.prediction import ACCEPT
 from handcue.recognizer.recipes import Recipe, make_recipe
-from handcue.video import DEFAULT_FPS, clip_name
+from handcue.video import DEFAULT_FPS, Clip, clip_name
+from handcue.wording import counted
 
 MOST_STRIPS = 400
 _THRESHOLDS = np.array([0.1, 0.3, ACCEPT, 0.7, 0.9])
@@ -51,51 +54,94 @@ class Outcome:
         return sum(trial.prediction.label is None for trial in self.trials)
 
 
-def write_report(
-    path: str | os.PathLike[str],
-    evaluation: Evaluation,
-    clips: Sequence[LabelledClip],
-    fps: float = DEFAULT_FPS,
-    recipe: Recipe | None = None,
-    errors: Sequence[ClipError] = (),
-) -> None:
-    """`clips` are read again for the strips. `recipe` is needed only if it had options.
+@dataclass(frozen=True)
+class Part:
+    """What the report shows of one method."""
 
-    A clip with no example in the evaluation is listed as unreadable, with its reason from `errors`.
-    """
-    recipe = recipe or make_recipe(evaluation.method)
-    by_name = {clip_name(each.clip): each.clip for each in clips}
+    evaluation: Evaluation
+    recipe: Recipe
+    clips: Mapping[str, Clip]  # by name
+    fps: float
 
-    def strip(example: Example) -> str | None:
+    @property
+    def groups(self) -> list[Group]:
+        return groups_of(self.evaluation)
+
+    @property
+    def cells(self) -> dict[tuple[str, str], list[Outcome]]:
+        cells = defaultdict(list)
+        for trial in self.evaluation.trials:
+            cells[trial.truth, str(trial.prediction.best)].append(trial)
+        return {pair: self._outcomes(trials) for pair, trials in cells.items()}
+
+    @property
+    def mistakes(self) -> list[Outcome]:
+        wrong = [trial for trial in self.evaluation.trials if not trial.right]
+        return self._outcomes(
+            wrong + [t for t in self.evaluation.none_trials if t.prediction.label is not None]
+        )
+
+    def strip(self, example: Example) -> str | None:
+        clip = self.clips.get(example.name, example.name)
         try:
-            picture = key_frame_strip(
-                by_name.get(example.name, example.name), example.observation, recipe, fps
-            )
+            picture = key_frame_strip(clip, example.observation, self.recipe, self.fps)
         except ClipError:
             return None
         return f"data:image/webp;base64,{base64.b64encode(picture).decode()}"
 
-    wrong = [trial for trial in evaluation.trials if not trial.right]
-    wrong += [trial for trial in evaluation.none_trials if trial.prediction.label is not None]
-    tests = Counter(trial.index for trial in (*evaluation.trials, *evaluation.none_trials))
-    cells = defaultdict(list)
-    for trial in evaluation.trials:
-        cells[trial.truth, str(trial.prediction.best)].append(trial)
-    template = _environment().get_template("report.html.jinja")
-    page = template.render(
-        version=__version__,
-        evaluation=evaluation,
-        cells={pair: _outcomes(evaluation, trials, tests) for pair, trials in cells.items()},
-        mistakes=_outcomes(evaluation, wrong, tests),
-        unreadable=_unreadable(evaluation, clips, errors),
-        groups=groups_of(evaluation),
+    @cached_property
+    def _tests(self) -> Counter[int]:
+        return Counter(trial.index for trial in (*self.evaluation.trials, *self.evaluation.none_trials))
+
+    def _outcomes(self, trials: Iterable[Trial]) -> list[Outcome]:
+        """One for each clip among the trials, the most confident first."""
+        by_clip = defaultdict(list)
+        for trial in trials:
+            by_clip[trial.index].append(trial)
+        outcomes = (Outcome(self.evaluation.examples[i], own, self._tests[i]) for i, own in by_clip.items())
+        return sorted(outcomes, key=lambda outcome: -outcome.confidence)
+
+
+def write_report(
+    path: str | os.PathLike[str],
+    evaluations: Sequence[Evaluation],
+    clips: Sequence[LabelledClip],
+    fps: float = DEFAULT_FPS,
+    errors: Sequence[ClipError] = (),
+) -> None:
+    """The evaluations are of different methods on the same clips, which are read again for the strips.
+
+    A clip with no example in them is listed as unreadable, with its reason from `errors`.
+    """
+    by_name = {clip_name(each.clip): each.clip for each in clips}
+    gestures = counted(len(evaluations[0].gestures), "gesture")
+    _write(
+        path,
+        "report.html.jinja",
+        title=f"{', '.join(each.method for each in evaluations)} on {gestures}",
+        parts=[Part(each, make_recipe(each.method, each.options), by_name, fps) for each in evaluations],
+        unreadable=_unreadable({example.name for example in evaluations[0].examples}, clips, errors),
         chart=Chart(),
         accept=ACCEPT,
         thresholds=_THRESHOLDS,
         most_strips=MOST_STRIPS,
-        strip=strip,
-        doubt=recipe.doubt,
     )
+
+
+def write_stream_report(
+    path: str | os.PathLike[str],
+    evaluation: StreamEvaluation,
+    clips: Sequence[LabelledClip],
+    errors: Sequence[ClipError] = (),
+) -> None:
+    read = {example.name for each in evaluation.watched for example in each.recording.examples}
+    title = f"Watching {counted(len(evaluation.watched), 'recording')}"
+    unreadable = _unreadable(read, clips, errors)
+    _write(path, "streams.html.jinja", title=title, evaluation=evaluation, unreadable=unreadable)
+
+
+def _write(path: str | os.PathLike[str], template: str, **values: object) -> None:
+    page = _environment().get_template(template).render(version=__version__, **values)
     with write_atomically(path) as file:
         file.write(page.encode(errors="replace"))  # a file's name need not be valid Unicode
 
@@ -109,27 +155,17 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "counted": lambda number, noun: f"{number} {noun}{'s' * (number != 1)}",
-        "percent": lambda share, decimals=1: f"{share:.{decimals}%}",
+        "counted": counted,
+        "percent": lambda share, decimals=1: "" if share is None else f"{share:.{decimals}%}",
         "file_name": lambda name: Path(name).name,  # a shared report should not tell where files are kept
     }
     return environment
 
 
-def _outcomes(evaluation: Evaluation, trials: Iterable[Trial], tests: Counter[int]) -> list[Outcome]:
-    """One for each clip among the trials, the most confident first."""
-    by_clip = defaultdict(list)
-    for trial in trials:
-        by_clip[trial.index].append(trial)
-    outcomes = (Outcome(evaluation.examples[index], own, tests[index]) for index, own in by_clip.items())
-    return sorted(outcomes, key=lambda outcome: -outcome.confidence)
-
-
 def _unreadable(
-    evaluation: Evaluation, clips: Sequence[LabelledClip], errors: Sequence[ClipError]
+    read: set[str], clips: Sequence[LabelledClip], errors: Sequence[ClipError]
 ) -> list[tuple[str, str, str]]:
     """The label, the name and the reason of each clip that was left out."""
-    read = {example.name for example in evaluation.examples}
     names = ((each.label, clip_name(each.clip)) for each in clips)
     return [(label, name, _reason(name, errors)) for label, name in names if name not in read]
 

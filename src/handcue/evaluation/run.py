@@ -1,7 +1,7 @@
 """Running a protocol over observed examples, and the figures that come out."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -24,6 +24,7 @@ class Trial:
     index: int  # into the examples
     truth: str
     prediction: Prediction
+    split: int = 0
 
     @property
     def right(self) -> bool:
@@ -39,6 +40,7 @@ class Evaluation:
     none_trials: Sequence[Trial]
     cue_weights: dict[str, float]  # the mean over the splits
     splits: int
+    options: Mapping[str, Any] = field(default_factory=dict)  # the method's own
 
     @property
     def accuracy(self) -> float:
@@ -96,7 +98,16 @@ class Evaluation:
             "per_gesture": self.per_gesture,
             "gestures": self.gestures,
             "confusion": self.confusion.tolist(),
+            "predictions": [
+                self._described(trial)
+                for trial in sorted((*self.trials, *self.none_trials), key=lambda t: (t.split, t.index))
+            ],
         }
+
+    def _described(self, trial: Trial) -> dict[str, Any]:
+        example = self.examples[trial.index]
+        about = {"clip": example.name, "person": example.person, "truth": trial.truth, "split": trial.split}
+        return about | trial.prediction.to_json()
 
 
 def evaluate(
@@ -111,26 +122,25 @@ def evaluate(
 ) -> Evaluation:
     """Clips with an `untaught` label are kept out of training and tested as `none`.
 
-    The repeats in a clip are trained on and tested one by one, and always on the same side of a split.
+    A clip of repeats is taught as its takes, as by `train`, and tested whole, as by `predict`.
     """
     examples = [replace(example, label=str(example.label)) for example in examples]
     untaught = [str(label) for label in untaught]
     planned = plan(
         protocol, [str(example.label) for example in examples], [e.person for e in examples], draws
     )
-    takes = [split_repeats([example]) for example in examples]
-    clips = np.repeat(np.arange(len(takes)), [len(each) for each in takes])
-    examples = [take for each in takes for take in each]
-    labels = np.array([NONE if example.label in untaught else str(example.label) for example in examples])
-    teachable = np.array([example.label not in untaught for example in examples])
+    labels = [NONE if example.label in untaught else str(example.label) for example in examples]
     measured = [recipe.measure(example.observation) for example in examples]
+    takes = [
+        [(take, recipe.measure(take.observation) if take.repeat else whole) for take in split_repeats([each])]
+        for each, whole in zip(examples, measured, strict=True)
+    ]
     trials, weights = [], []
-    for split in progress(planned):
-        train, test = (np.flatnonzero(np.isin(clips, side)) for side in split)
-        train = train[teachable[train]]
-        model = Model.fit(recipe, [examples[i] for i in train], [measured[i] for i in train], effort)
+    for number, (train, test) in enumerate(progress(planned)):
+        taught = [pair for i in train if examples[i].label not in untaught for pair in takes[i]]
+        model = Model.fit(recipe, [take for take, _ in taught], [each for _, each in taught], effort)
         predictions = model.predict([examples[i].observation for i in test], [measured[i] for i in test])
-        trials += [Trial(i, str(labels[i]), p) for i, p in zip(test.tolist(), predictions, strict=True)]
+        trials += [Trial(i, labels[i], p, number) for i, p in zip(test.tolist(), predictions, strict=True)]
         weights.append(model.cue_weights)
     return Evaluation(
         recipe.name,
@@ -140,6 +150,7 @@ def evaluate(
         [trial for trial in trials if trial.truth == NONE],
         {cue: float(np.mean([split[cue] for split in weights])) for cue in weights[0]},
         len(planned),
+        asdict(recipe),
     )
 
 

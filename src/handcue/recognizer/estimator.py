@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -16,15 +17,17 @@ from handcue.errors import ClipError, HandcueError, NotFittedError
 from handcue.hands.recording import Landmarks
 from handcue.recognizer.batch import Observed, observe_clips
 from handcue.recognizer.builtin import BUILT_IN, built_in
+from handcue.recognizer.features import Features
 from handcue.recognizer.model import Example, Model, check_gestures
 from handcue.recognizer.model_checks import teaches
 from handcue.recognizer.prediction import Prediction
 from handcue.recognizer.recipes import Recipe, make_recipe
-from handcue.recognizer.repeats import is_interval, split_repeats
+from handcue.recognizer.repeats import split_repeats
 from handcue.recognizer.review import Review, review
 from handcue.recognizer.saving import load_vocabulary, save_vocabulary
 from handcue.recognizer.vocabulary import Vocabulary
 from handcue.video import DEFAULT_FPS, Clip, Excerpt, Mirrored, Rotated, clip_name
+from handcue.video.clip import without_span
 
 Result = TypeVar("Result")
 _PARAMETERS = ("method", "options", "fps", "reject", "cache", "n_jobs", "cluster")
@@ -64,9 +67,7 @@ class Recognizer:
 
     def fit(self, X: Any, y: Iterable[Any] | None = None) -> Self:
         """Learn clips `X` with labels `y`, or a data folder or CSV `X` alone. None is no gesture."""
-        clips = _labelled(X, y)
-        check_gestures({each.label for each in clips})
-        return self.fit_examples(list(_or_raise(self.observe(clips))))
+        return self.fit_examples(self._examples(X, y))
 
     def partial_fit(self, X: Any, y: Iterable[Any] | None = None) -> Self:
         """Add clips to those already taught, which need not be at hand."""
@@ -83,7 +84,17 @@ class Recognizer:
                 yield result
             else:
                 names = clip_name(each.clip), each.person, result.content
-                yield Example(result.observation, each.label, *names, may_repeat=not is_interval(each.clip))
+                # Whoever gave a start and an end has said where the gesture is.
+                is_whole = without_span(each.clip)[1] is None
+                yield Example(result.observation, each.label, *names, may_repeat=is_whole)
+
+    def observe_recordings(self, clips: Sequence[Clip]) -> Iterator[Any]:
+        """Each one's observation or ClipError. They are cached, but not held to an example's length."""
+        recipe, cache = make_recipe(self.method, self.options), self.cache
+        results = observe_clips(
+            clips, recipe, self.fps, cache=cache, identify=False, jobs=self.n_jobs, cluster=self.cluster
+        )
+        return (each if isinstance(each, ClipError) else each.observation for each in results)
 
     def fit_examples(self, examples: Sequence[Example]) -> Self:
         """The quick half of `fit`. A clip that shows its gesture several times gives an example of each."""
@@ -128,6 +139,31 @@ class Recognizer:
         """(clips, gestures) shares of the vote, in the order of `classes_`."""
         return np.array([list(each.shares.values()) for each in _or_raise(self.recognize_each(_clips(X)))])
 
+    def transform(self, X: Any) -> Any:
+        """(clips, features) of the cues by which clips are named. `get_feature_names_out` names the columns.
+
+        Where a clip lacks a cue, as when no hand is found, it gets the mean of the taught takes.
+        """
+        results = _or_raise(self._observe(_clips(X), self._features().model.recipe, training=False))
+        return self._as_output(self._features().of([each.observation for each in results]))
+
+    def fit_transform(self, X: Any, y: Iterable[Any] | None = None) -> Any:
+        """As `fit` and then `transform`, but each clip is analysed once."""
+        examples = self._examples(X, y)
+        return self._as_output(self.fit_examples(examples)._features().of([e.observation for e in examples]))
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """A cue's name with a number for each of its values, and then with `seen`: 1 if the clip shows it."""
+        return np.array(self._features().names, dtype=object)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """With "pandas", `transform` gives a data frame. With "default", an array."""
+        if transform not in (None, "default", "pandas"):
+            raise HandcueError(f"transform gives default or pandas output, not {transform!r}")
+        if transform:
+            self._sklearn_output_config = {"transform": transform}  # the name that `clone` copies
+        return self
+
     def score(self, X: Any, y: Iterable[Any] | None = None) -> float:
         """The share of clips that `predict` gets right. A rejected `none` clip is right."""
         clips = _labelled(X, y)
@@ -162,6 +198,21 @@ class Recognizer:
     def classes_(self) -> Array:
         return np.array(self.model.gestures)
 
+    def _examples(self, X: Any, y: Iterable[Any] | None) -> list[Example]:
+        clips = _labelled(X, y)
+        check_gestures({each.label for each in clips})
+        return list(_or_raise(self.observe(clips)))
+
+    def _features(self) -> Features:
+        if not self.model.taught:
+            raise HandcueError("built-in gestures have no cues to give: call fit with your own clips first")
+        return Features(self.model.taught[0])
+
+    def _as_output(self, features: Array) -> Any:
+        if getattr(self, "_sklearn_output_config", {}).get("transform") != "pandas":
+            return features
+        return import_module("pandas").DataFrame(features, columns=self.get_feature_names_out())
+
     def _observe(
         self, clips: Sequence[Clip], recipe: Recipe, training: bool
     ) -> Iterator[Observed | ClipError]:
@@ -186,9 +237,9 @@ class Recognizer:
         return hasattr(self, "model_")
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags, Tags, TargetTags
+        from sklearn.utils import ClassifierTags, Tags, TargetTags, TransformerTags
 
-        return Tags("classifier", TargetTags(required=True), classifier_tags=ClassifierTags())
+        return Tags("classifier", TargetTags(required=True), TransformerTags([]), ClassifierTags())
 
     def __repr__(self) -> str:
         return f"Recognizer(method={self.method!r})"

@@ -7,12 +7,6 @@ from handcue.cues.auto.repeats import find_repeats
 from handcue.datasets.labels import NONE
 from handcue.hands.observation import Observation
 from handcue.recognizer.model import Example
-from handcue.video import Clip, Excerpt, Mirrored, Rotated
-
-
-def is_interval(clip: Clip) -> bool:
-    """Whoever gave a start and an end has said where the gesture is."""
-    return is_interval(clip.clip) if isinstance(clip, Mirrored | Rotated) else isinstance(clip, Excerpt)
 
 
 def split_repeats(examples: Iterable[Example]) -> list[Example]:

@@ -1,4 +1,4 @@
-"""All the gestures that a recogniser knows: those it was taught, built-in ones, or those of several models."""
+"""All the gestures that a recogniser knows: taught ones, built-in ones, or those of several models."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -86,8 +86,3 @@ class Vocabulary:
         surest = max(taught or answers, key=lambda answer: answer.familiarity)
         shares = dict.fromkeys(self.gestures, 0.0) | surest.shares
         return Prediction.of(shares, surest.familiarity, max(answer.gestures_seen for answer in answers))
-
-
-def per_hour(rate: float) -> str:
-    """The estimate of false events is rough, so it is given to one figure."""
-    return "under 0.1" if rate < 0.1 else f"{float(f'{rate:.1g}'):g}"

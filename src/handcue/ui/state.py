@@ -12,11 +12,11 @@ from handcue.datasets.labels import Label
 from handcue.errors import ClipError
 from handcue.recognizer.model import Example
 from handcue.recognizer.recipes import make_recipe
-from handcue.recognizer.vocabulary import per_hour
 from handcue.ui.learner import Fit, make_a_model
 from handcue.ui.library import Take
 from handcue.ui.workspace import Workspace
 from handcue.video.folders import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from handcue.wording import roughly
 
 MODEL_FILE = "gestures.handcue"
 UPLOAD_MEGABYTES = 100
@@ -107,7 +107,7 @@ def _model(fit: Fit) -> dict[str, Any] | None:
     return {
         "gestures": model.gestures,
         "takes": len(fit.learnt),
-        "false_events": [(label, per_hour(rate)) for label, rate in model.false_events().items()],
+        "false_events": [(label, roughly(rate)) for label, rate in model.false_events().items()],
         "too_ordinary": model.too_ordinary,
         "review": review
         and {

@@ -63,7 +63,7 @@ class Workspace:
         return self.library.add_take(gesture, clip, gesture_id)
 
     def add_recording(self, gesture: str, video: Path, gesture_id: str | None = None) -> list[Take]:
-        """Each repeat becomes a file, so that it can be moved or deleted alone. The whole goes to the trash."""
+        """Each repeat becomes a file, which can be moved or deleted alone. The whole goes to the trash."""
         repeats = split_repeats([_read(gesture, video)])
         if len(repeats) == 1:
             return [self.library.add_take(gesture, video, gesture_id)]

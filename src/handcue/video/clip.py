@@ -78,6 +78,14 @@ def with_context(clip: Clip, seconds: float) -> tuple[Clip, float, float]:
     return Excerpt(clip.path, first, clip.end + seconds), clip.start - first, clip.end - first
 
 
+def without_span(clip: Clip) -> tuple[Clip, tuple[float, float] | None]:
+    """The whole recording that a clip is part of, seen the same way, and which part. None for all of it."""
+    if isinstance(clip, Mirrored | Rotated):
+        inner, span = without_span(clip.clip)
+        return replace(clip, clip=inner), span
+    return (clip.path, (clip.start, clip.end)) if isinstance(clip, Excerpt) else (clip, None)
+
+
 def clip_name(clip: Clip) -> str:
     """What messages call a clip."""
     if isinstance(clip, Mirrored | Rotated):

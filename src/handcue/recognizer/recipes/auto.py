@@ -31,6 +31,7 @@ class Auto(Recipe[Observation]):
     name: ClassVar[str] = "auto"
     observer_version: ClassVar[int] = 2
     least_squares: ClassVar[bool] = True
+    reads_landmarks: ClassVar[bool] = True
 
     @property
     def observer(self) -> str:

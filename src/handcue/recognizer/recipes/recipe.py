@@ -11,6 +11,7 @@ from handcue.arrays import Array, Arrays
 from handcue.cues.cue import Cue
 from handcue.learning.fusion import Fusion
 from handcue.video import Clip
+from handcue.video.landmarks import is_landmarks
 
 Seen = TypeVar("Seen")  # a method's observation: what one pass over a clip keeps of it, and never a picture
 
@@ -26,12 +27,17 @@ class Recipe(ABC, Generic[Seen]):
     fit_options: ClassVar[tuple[str, ...]] = ()
     # A least-squares SVM instead of the classic pairwise one. Large sets get it in any case.
     least_squares: ClassVar[bool] = False
+    # Whether a landmark recording will do, which has no pictures.
+    reads_landmarks: ClassVar[bool] = False
 
     @property
     def observer(self) -> str:
         """What the cache knows this way of observing by."""
         options = {name: value for name, value in asdict(self).items() if name not in self.fit_options}
         return f"{self.name} {options} {self.observer_version}"
+
+    def can_use(self, clip: Clip) -> bool:
+        return self.reads_landmarks or not is_landmarks(clip)
 
     @abstractmethod
     def observe(self, clip: Clip, fps: float) -> Seen:
