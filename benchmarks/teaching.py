@@ -35,7 +35,7 @@ from handcue.video import Clip, Excerpt, read_frames, write_video
 
 Rows = Iterator[Sequence[object]]
 REPEATS = 5
-_EAGER = 0.6  # a sensitivity at which enough talk fires
+_EAGER = 0.7  # a sensitivity at which enough talk fires
 # Gestures of smarthome that differ by a finger or by a direction. The others are unlike each other.
 FAMILIES = (
     {f"num{n}" for n in range(1, 6)} | {"fan_on", "fan_off", "set_thermo"},
@@ -223,7 +223,7 @@ def rejected() -> Rows:
         fired = ((clip, refires(recognizer, clip, 0)) for clip in talk)
         videos = dict(islice((pair for pair in fired if pair[1]), 8))
         with TemporaryDirectory() as folder:
-            cuts = [Excerpt(v, max(e.start - 0.15, 0), e.end + 0.15) for v in videos for e in videos[v]]
+            cuts = [Excerpt(v, max(e.start - 0.5, 0), e.end + 0.15) for v in videos for e in videos[v]]
             nones = [Path(folder, f"{number}.mp4") for number in range(len(cuts))]
             for path, cut in zip(nones, cuts, strict=True):
                 write_video(path, at_steady_rate(read_frames(cut)))

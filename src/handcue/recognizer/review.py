@@ -71,7 +71,7 @@ def _cross_validate(
     held_out: dict[int, Prediction] = {}
     for rows in by_person or stratified_folds(labels[taught], count):
         test = taught[rows].tolist()
-        train = np.setdiff1d(np.arange(len(examples)), test)
+        train = sorted(set(range(len(examples))) - set(test))
         fold = Model.fit(
             model.recipe, [examples[i] for i in train], [measured[i] for i in train], Effort(training=0.5)
         )

@@ -44,7 +44,8 @@ class Veto:
 
     def forbids(self, match: Match, hands: Sequence[Ticks]) -> bool:
         """Whether it is close to an example of `none`, and closer than to its gesture's takes."""
-        to_none = _distance(self._hands if hands[0].points.any() else self._scenes, match, hands)
+        nones = self._hands if hands[0].points.any() else self._scenes
+        to_none = _distance(nones, match, hands, by_place=not match.is_pose)
         return to_none < _AGAIN and to_none < self.to_takes(match, hands)
 
     def to_takes(self, match: Match, hands: Sequence[Ticks]) -> float:
@@ -101,7 +102,7 @@ def find_lookalikes(
     poses, movements = (
         each and replace(each, networks=each.networks[:1]) for each in (detector.poses, detector.movements)
     )
-    unaware = Detector(**_parts(detector) | {"poses": poses, "movements": movements})
+    unaware = replace(Detector(**_parts(detector)), poses=poses, movements=movements)
     veto, found = Veto([], takes), []
     for index, none in _shortest(nones, _SEARCHED).items():
         for detection in gestures_in(unaware, none):
@@ -128,10 +129,10 @@ def without_lookalikes(
     return parts
 
 
-def _distance(stretches: Stretches, match: Match, hands: Sequence[Ticks]) -> float:
+def _distance(stretches: Stretches, match: Match, hands: Sequence[Ticks], by_place: bool = False) -> float:
     last = match.end - hands[0].first
     first = max(last - POSE_TICKS if match.is_pose else 0, match.start - hands[0].first, 0)
-    return max(stretches.distance(hand, first, last) for hand in hands)
+    return max(stretches.distance(hand, first, last, by_place) for hand in hands)
 
 
 def _shortest(observations: Mapping[int, Observation], seconds: float) -> dict[int, Observation]:

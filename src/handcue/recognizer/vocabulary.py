@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from handcue.datasets.labels import NONE, Label
@@ -61,10 +62,13 @@ class Vocabulary:
 
     def _heeding_nones(self, mirror: bool) -> tuple[BuiltIn, ...]:
         """Built-in gestures are not fitted again, so only a veto keeps them from what `none` shows."""
-        if not self.built_in or not (nones := [e.observation for e in self.examples if e.label == NONE]):
-            return self.built_in
-        veto = Veto(nones, {}, mirror)
-        return tuple(replace(part, detector=vetoed(part.detector, veto)) for part in self.built_in)
+        veto = self._vetoes.get(mirror)
+        return tuple(replace(p, detector=vetoed(p.detector, veto)) for p in self.built_in) if veto else self.built_in
+
+    @cached_property
+    def _vetoes(self) -> dict[bool, Veto]:
+        nones = [example.observation for example in self.examples if example.label == NONE]
+        return {mirror: Veto(nones, {}, mirror) for mirror in (False, True) if nones}
 
     def false_events(self, sensitivity: float = 0.5) -> dict[Label, float]:
         """How often an hour each gesture is expected to fire while someone talks with their hands."""
