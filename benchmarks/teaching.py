@@ -30,6 +30,7 @@ from handcue.recognizer.misfiled import misfiled_takes
 from handcue.recognizer.model import Example, Model, describe
 from handcue.recognizer.repeats import split_repeats
 from handcue.threads import one_thread
+from handcue.ui.live import LEAD_IN
 from handcue.ui.playback import at_steady_rate
 from handcue.video import Clip, Excerpt, read_frames, write_video
 
@@ -223,7 +224,7 @@ def rejected() -> Rows:
         fired = ((clip, refires(recognizer, clip, 0)) for clip in talk)
         videos = dict(islice((pair for pair in fired if pair[1]), 8))
         with TemporaryDirectory() as folder:
-            cuts = [Excerpt(v, max(e.start - 0.5, 0), e.end + 0.15) for v in videos for e in videos[v]]
+            cuts = [Excerpt(v, max(e.start - LEAD_IN, 0), e.fired) for v in videos for e in videos[v]]
             nones = [Path(folder, f"{number}.mp4") for number in range(len(cuts))]
             for path, cut in zip(nones, cuts, strict=True):
                 write_video(path, at_steady_rate(read_frames(cut)))

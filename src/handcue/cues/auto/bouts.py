@@ -22,6 +22,7 @@ _TWITCH, _MINOR = 0.1, 0.15  # a smaller bout is ignored: in hand sizes, and as 
 _GOOD_REST = 0.8  # seconds
 _HOLDING = 2.0  # how quickly a pause stops counting as the fingers differ from their resting shape
 _LOST = 1.65  # good rests that it counts as when the hand is lost and found
+_LEAD_IN = 0.3  # seconds of rest before a bout
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Bouts:
     firsts: Array  # (B,) ticks
     lasts: Array  # (B,)
     pauses: Array  # (B - 1,) how clearly each one parts two repeats; 1 for a good rest
+    cuts: Array  # (B + 1,) seconds: the start, where to cut in each pause, and the end
 
     def __len__(self) -> int:
         return len(self.firsts)
@@ -45,9 +47,10 @@ def find_bouts(observation: Observation) -> Bouts:
     times, states = timeline.times, _states(timeline)
     effort, tick = length(steps(states)), np.ptp(times) / max(len(times) - 1, 1)
     moving = effort > max(_STILL * tick, _SLOW * np.quantile(effort, 0.9))
-    losses = nearest(times, np.array([(old.end + new.start) / 2 for old, new in pairwise(performer.lead)]))
-    for loss in losses:
-        moving[max(loss - 1, 0) : loss + 1] = False
+    lost_at = np.array([(old.end + new.start) / 2 for old, new in pairwise(performer.lead)])
+    losses = nearest(times, lost_at)
+    for row in losses:
+        moving[max(row - 1, 0) : row + 1] = False
     # A pause adds a little, so that `done` always increases.
     done = np.cumsum(effort * np.where(moving, 1, 0.05) + 1e-6)
     firsts, lasts = _stretches(moving, done)
@@ -58,8 +61,11 @@ def find_bouts(observation: Observation) -> Bouts:
     raised = length(fingers[(stops + starts) // 2, None] - fingers[[0, -1]]).min(axis=1)
     rests = np.minimum((starts - stops) * tick / _GOOD_REST, 1)
     rests *= np.exp(-_HOLDING * raised / (np.ptp(fingers, axis=0).max() + 0.1))
-    is_lost = ((losses >= stops[:, None] - 3) & (losses <= starts[:, None] + 3)).any(axis=1)
-    return Bouts(times, states, done, firsts, lasts, rests + _LOST * is_lost)
+    # A pause goes to the bout before it, whose pose it may hold, but for its last moment.
+    cuts = np.maximum((times[stops] + times[starts]) / 2, times[starts] - _LEAD_IN)
+    lost, loss = np.nonzero((losses >= stops[:, None] - 3) & (losses <= starts[:, None] + 3))
+    rests[lost], cuts[lost] = rests[lost] + _LOST, lost_at[loss]
+    return Bouts(times, states, done, firsts, lasts, rests, np.r_[times[0], cuts, times[-1]])
 
 
 def _states(timeline: Timeline) -> Array:

@@ -27,13 +27,13 @@ _SMALL = 0.15  # hand sizes; a smaller course is not enlarged to look like a ges
 _OTHER_FINGERS, _OTHER_SIZE, _OTHER_LENGTH = 0.2, 0.3, 0.85  # off, for differing from the template
 _RESTS = 0.67  # on, for a good rest at both ends
 _UNHURRIED, _HURRY = 2.3, 1.85  # off, in proportion, for taking fewer seconds than this with its rests
+_UNSEEN = 0.4  # seconds of rest that are taken to lie beyond each end of the recording
 # These are multiplied by a bout's or a run's share of all the movement.
 _UNEXPLAINED = 2.7  # off, for a bout that is in no repeat, unless it follows one
 _AFTERWARDS, _WAY_BACK = 0.3, 2.6  # on, for one that follows a repeat, and for its undoing that repeat
 _LATE = 0.2  # off, for coming last: of a swipe and its way back, the swipe comes first
 # The mean score of the template's n matches must be over _LEAST + _CHANCE / n.
 _LEAST, _CHANCE = -0.75, 1.55
-_LEAD_IN = 0.3  # seconds of rest before a repeat
 
 
 @dataclass(frozen=True)
@@ -85,8 +85,8 @@ def find_repeats(observation: Observation) -> list[tuple[float, float]]:
     matches = np.sort(scores[template, chosen])[:-1]  # the best is the template itself
     if not len(matches) or matches.mean() < _LEAST + _CHANCE / len(matches):
         return []
-    cuts = _cuts(bouts)
-    return [(float(cuts[runs.starts[run]]), float(cuts[runs.ends[run] + 1])) for run in chosen]
+    starts, ends = bouts.cuts[runs.starts[chosen]], bouts.cuts[runs.ends[chosen] + 1]
+    return [(start, end) for start, end in zip(starts.tolist(), ends.tolist(), strict=True) if start < end]
 
 
 def _distances(runs: _Runs, templates: Array) -> Array:
@@ -110,7 +110,8 @@ def _distances(runs: _Runs, templates: Array) -> Array:
 
 def _haste(runs: _Runs) -> Array:
     """0 to 1. The strokes of a wave follow each other sooner than repeats do."""
-    stops, starts = _pause_times(runs.bouts, beyond=0.4)
+    bouts, times = runs.bouts, runs.bouts.times
+    stops, starts = np.r_[times[0] - _UNSEEN, times[bouts.lasts]], np.r_[times[bouts.firsts], times[-1] + _UNSEEN]
     return np.maximum(1 - (starts[runs.ends + 1] - stops[runs.starts]) / _UNHURRIED, 0)
 
 
@@ -146,17 +147,3 @@ def _best_cover(runs: _Runs, gains: Array) -> tuple[int, list[int]]:
         chosen += [run] * (run >= 0)
         end = runs.starts[run] if run >= 0 else end - 1
     return template, chosen[::-1]
-
-
-def _pause_times(bouts: Bouts, beyond: float = 0) -> tuple[Array, Array]:
-    """(B + 1,) when movement stops before each pause and starts after it, with the recording's two ends."""
-    times = bouts.times
-    return np.r_[times[0] - beyond, times[bouts.lasts]], np.r_[times[bouts.firsts], times[-1] + beyond]
-
-
-def _cuts(bouts: Bouts) -> Array:
-    """(B + 1,) a pause goes to the repeat before it, whose pose it may hold, but for its last moment."""
-    stops, starts = _pause_times(bouts)
-    cuts = np.maximum((stops + starts) / 2, starts - _LEAD_IN)
-    cuts[[0, -1]] = bouts.times[[0, -1]]
-    return cuts
