@@ -1,6 +1,6 @@
 """Teaching as people naturally do: repeats in one recording, idle ends, few takes, `none` and misfiled takes.
 
-python -m benchmarks.teaching [--only counts singles repeats idle uneven lone none rejected misfiled]
+python -m benchmarks.teaching [--only counts singles repeats idle uneven lone none rejected mistaken misfiled]
 
 Recordings of repeats are joined from the shared takes, not filmed. It takes about ten minutes of CPU once the
 sets are in the cache.
@@ -25,6 +25,7 @@ from handcue.cues.auto.repeats import find_repeats
 from handcue.datasets import NONE
 from handcue.detection.decoder import detect, gestures_in
 from handcue.detection.thresholds import leeway
+from handcue.evaluation.streams import events_in
 from handcue.hands.observation import Observation
 from handcue.recognizer.misfiled import misfiled_takes
 from handcue.recognizer.model import Example, Model, describe
@@ -239,6 +240,28 @@ def rejected() -> Rows:
         yield title, len(videos), len(nones), marked, *again, f"{right[0]}, then {right[1]} of {len(real)}"
 
 
+def mistaken() -> Rows:
+    """Two takes of each gesture are taught, and the event of a third is wrongly declared no gesture."""
+    for name, labels, people in (("smarthome", HOME, ["s01"]), ("smarthome", HOME, ["s03"]), ("flicks", (), [])):
+        own = of(name, labels, people)
+        groups = [[each for each in own if each.label == label] for label in sorted({e.label for e in own})]
+        takes, others = [e for each in groups for e in each[:2]], [e for each in groups for e in each[2:]]
+        before = fit(takes)
+        assert before.detector
+        presses = [
+            Example(each[2].observation.focused(event.start - LEAD_IN, event.fired + 0.05, 0), NONE)
+            for each in groups
+            if len(each) > 2
+            for event in events_in(before.detector, each[2].observation)[:1]
+        ]
+        after = fit(takes + presses)
+        fired = [
+            " then ".join(str(f1_counts(model, tests)[0] // 2) for model in (before, after)) + f" of {len(tests)}"
+            for tests in (takes, others)
+        ]
+        yield f"{name} {' '.join(people)}", len(presses), len({e.example for e in after.lookalikes}), *fired
+
+
 def misfiled() -> Rows:
     """A person's three takes of each of two gestures, or of five, with one under the wrong name."""
     random = np.random.default_rng(0)
@@ -271,6 +294,7 @@ TABLES: dict[str, tuple[list[str], Callable[[], Rows]]] = {
         ["Model", "Videos", "Presses", "Really taught", "Fire again", "A frame later", "Real gestures right"],
         rejected,
     ),
+    "mistaken": (["Set", "Presses", "Said to be taught", "Taught takes that fire", "Other takes"], mistaken),
     "misfiled": (["Set", "Takes", "Misfiled marked, %", "A correct one too", "With none misfiled"], misfiled),
 }
 

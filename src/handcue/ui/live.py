@@ -22,7 +22,8 @@ _LONGEST_SIDE = 1920
 _HEADER = struct.Struct("<d")  # the frame's time in seconds; a JPEG follows
 _RECENT_FRAMES = 300
 _KEPT_EVENTS = 20  # as many as the page's log shows
-_MARGIN = 0.15  # seconds kept on each side of an event
+_MARGIN = 0.15  # seconds by which two readings of an event may differ
+LEAD_IN = 1.2  # seconds kept before an event, so that its hand is found again in the saved frames
 _REPLAY = 3.0  # seconds that a new spotter watches again; enough for a held pose to fire
 _UNDECIDED = 1.0  # the end of those, in which the old spotter may not have made up its mind
 
@@ -121,8 +122,9 @@ class Watcher:
             self._spotter, self._silent, self._inherited = spotter, silent, list(self._reported)
 
     def _keep(self, event: "handcue.Event") -> str:
-        start, end = event.start - _MARGIN, event.end + _MARGIN
-        return self._footage.keep([shot for shot in self._recent if start <= shot.time <= end])
+        before = [each.end for each in self._reported if each.fired < event.fired]  # it may have been meant
+        start = min(max([event.start - LEAD_IN, *before]), event.start - _MARGIN)
+        return self._footage.keep([shot for shot in self._recent if shot.time >= start])
 
 
 def _replay(spotter: "handcue.Spotter", shots: Sequence[Shot]) -> list["handcue.Event"]:

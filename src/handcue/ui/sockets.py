@@ -80,8 +80,8 @@ def _choose(fit: Fit, taught: bool | None) -> tuple["handcue.Recognizer | None",
     While a taught model is awaited, the built-in one only finds the hands.
     """
     if taught is False:
-        return None, False
-    return fit.recognizer, fit.recognizer is None and (taught or fit.takes is None)
+        return fit.built_in, False
+    return fit.recognizer or fit.built_in, fit.recognizer is None and (taught or fit.takes is None)
 
 
 async def _receive(socket: WebSocket) -> bytes:
