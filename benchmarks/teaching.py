@@ -1,6 +1,6 @@
 """Teaching as people naturally do: repeats in one recording, idle ends, few takes, `none` and misfiled takes.
 
-python -m benchmarks.teaching [--only counts singles repeats idle uneven lone none rejected mistaken misfiled]
+python -m benchmarks.teaching [--only TABLE...]
 
 Recordings of repeats are joined from the shared takes, not filmed. It takes about ten minutes of CPU once the
 sets are in the cache.
@@ -31,7 +31,7 @@ from handcue.recognizer.misfiled import misfiled_takes
 from handcue.recognizer.model import Example, Model, describe
 from handcue.recognizer.repeats import split_repeats
 from handcue.threads import one_thread
-from handcue.ui.live import LEAD_IN
+from handcue.ui.live import LEAD_IN, LEAD_OUT
 from handcue.ui.playback import at_steady_rate
 from handcue.video import Clip, Excerpt, read_frames, write_video
 
@@ -118,12 +118,14 @@ def f1_counts(model: Model, tests: Sequence[Example]) -> np.ndarray:
 def repeats() -> Rows:
     """One person teaches, and the others are watched."""
     random = np.random.default_rng(0)
-    for name, teachers in (("smarthome", ("s01", "s02", "s03")), ("airdigits-easy", ("s01", "s02"))):
+    for name, teachers in (("smarthome", ("s01", "s02", "s03")), ("airdigits-easy", ("s01",))):
         totals: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(2))
         for person in teachers:
             groups = [five_of(each) for each in own_takes(name) if each[0].person == person]
             groups = [each for each in groups if name != "smarthome" or each[0].label in HOME]
-            tests = [e for e in of(name, [g[0].label for g in groups]) if e.person not in (person, *REPEATERS)]
+            tests = [
+                e for e in of(name, [g[0].label for g in groups]) if e.person not in (person, *REPEATERS)
+            ]
             tests = tests[:: len(tests) // 100 or 1]
             totals["cut takes"] += f1_counts(fit([take for each in groups for take in each]), tests)
             for join in GAPS:
@@ -151,41 +153,42 @@ def idle() -> Rows:
         model = fit([each for each in of(name) if each.person not in people])
         plain = answers(model, tests)
         padded = (answers(model, [with_idle_ends(t, 10, rests) for t in tests]) for rests in (False, True))
-        right = (sum(a == t.label for a, t in zip(each, tests, strict=True)) for each in (plain,))
-        cells = [
-            f"{sum(a != b for a, b in zip(plain, each, strict=True))}"
-            f" ({sum(a == t.label for a, t in zip(each, tests, strict=True))} right)"
-            for each in padded
-        ]
-        yield name, len(tests), *right, *cells
+        yield name, len(tests), *(sum(a != b for a, b in zip(plain, each, strict=True)) for each in padded)
 
 
 def uneven() -> Rows:
     """One take is taught beside all of another gesture's, and three of its gesture's others are tested."""
-    for rare, common in (("num5", "num2"), ("num3", "num4"), ("fan_up", "fan_down")):
-        takes, others, right = of("smarthome", [rare]), of("smarthome", [common]), np.zeros(4, int)
+    for rare, common in (("num5", "num2"), ("fan_up", "fan_down")):
+        takes, others, right = of("smarthome", [rare]), of("smarthome", [common]), np.zeros(2, int)
         random = np.random.default_rng(0)
         for _ in range(10):
             take, *tests = (takes[index] for index in random.permutation(len(takes))[:4])
             for column, beside in enumerate(([others[random.integers(len(others))]], others)):
                 predictions = fit([take, *beside]).predict([test.observation for test in tests])
                 right[column] += sum(each.label == rare for each in predictions)
-                right[column + 2] += sum(each.best == rare for each in predictions)
         yield rare, f"{common} ({len(others)})", *right
 
 
 def lone() -> Rows:
     """Three takes by three people. The other people make the gesture, and gestures unlike it."""
-    random, accepted, refused = np.random.default_rng(0), [], []
+    random, accepted, watched, refused = np.random.default_rng(0), [], [], []
     for label in sorted({str(each.label) for each in of("smarthome")}):
         takes = of("smarthome", [label])
         people = random.permutation(sorted({take.person for take in takes}))[:3]
         model = fit([next(take for take in takes if take.person == person) for person in people])
         alike = {label}.union(*(family for family in FAMILIES if label in family))
+        own = [take for take in takes if take.person not in people]
+        watched += [f1_counts(model, [take])[0] > 0 for take in own]
         unlike = [each for each in of("smarthome") if each.label not in alike and each.person not in people]
-        accepted += [each == label for each in answers(model, [t for t in takes if t.person not in people])]
+        accepted += [each == label for each in answers(model, own)]
         refused += [each is None for each in answers(model, unlike[random.integers(3) :: 3])]
-    yield len(accepted), percent(np.mean(accepted)), len(refused), percent(np.mean(refused))
+    yield (
+        len(accepted),
+        percent(np.mean(accepted)),
+        percent(np.mean(watched)),
+        len(refused),
+        percent(np.mean(refused)),
+    )
 
 
 def none() -> Rows:
@@ -225,7 +228,9 @@ def rejected() -> Rows:
         fired = ((clip, refires(recognizer, clip, 0)) for clip in talk)
         videos = dict(islice((pair for pair in fired if pair[1]), 8))
         with TemporaryDirectory() as folder:
-            cuts = [Excerpt(v, max(e.start - LEAD_IN, 0), e.fired) for v in videos for e in videos[v]]
+            cuts = [
+                Excerpt(v, max(e.start - LEAD_IN, 0), e.fired + LEAD_OUT) for v in videos for e in videos[v]
+            ]
             nones = [Path(folder, f"{number}.mp4") for number in range(len(cuts))]
             for path, cut in zip(nones, cuts, strict=True):
                 write_video(path, at_steady_rate(read_frames(cut)))
@@ -233,7 +238,9 @@ def rejected() -> Rows:
         again = [sum(bool(refires(recognizer, clip, skipped)) for clip in videos) for skipped in (0, 1)]
         real_ones = [test.observation for test in real]
         right = [
-            sum(answer.label == test.label for answer, test in zip(each.predict(real_ones), real, strict=True))
+            sum(
+                answer.label == test.label for answer, test in zip(each.predict(real_ones), real, strict=True)
+            )
             for each in (before, recognizer.model)
         ]
         marked = sum(len(model.lookalikes) for model in recognizer.model.taught)
@@ -242,21 +249,26 @@ def rejected() -> Rows:
 
 def mistaken() -> Rows:
     """Two takes of each gesture are taught, and the event of a third is wrongly declared no gesture."""
-    for name, labels, people in (("smarthome", HOME, ["s01"]), ("smarthome", HOME, ["s03"]), ("flicks", (), [])):
+    for name, labels, people in (
+        ("smarthome", HOME, ["s01"]),
+        ("smarthome", HOME, ["s03"]),
+        ("flicks", (), []),
+    ):
         own = of(name, labels, people)
         groups = [[each for each in own if each.label == label] for label in sorted({e.label for e in own})]
         takes, others = [e for each in groups for e in each[:2]], [e for each in groups for e in each[2:]]
         before = fit(takes)
         assert before.detector
         presses = [
-            Example(each[2].observation.focused(event.start - LEAD_IN, event.fired + 0.05, 0), NONE)
+            Example(each[2].observation.focused(event.start - LEAD_IN, event.fired + LEAD_OUT, 0), NONE)
             for each in groups
             if len(each) > 2
             for event in events_in(before.detector, each[2].observation)[:1]
         ]
         after = fit(takes + presses)
         fired = [
-            " then ".join(str(f1_counts(model, tests)[0] // 2) for model in (before, after)) + f" of {len(tests)}"
+            " then ".join(str(f1_counts(model, tests)[0] // 2) for model in (before, after))
+            + f" of {len(tests)}"
             for tests in (takes, others)
         ]
         yield f"{name} {' '.join(people)}", len(presses), len({e.example for e in after.lookalikes}), *fired
@@ -286,9 +298,9 @@ TABLES: dict[str, tuple[list[str], Callable[[], Rows]]] = {
     "counts": (["Five repeats, counted right, %", "Recordings", *GAPS, "fade"], counts),
     "singles": (["Single takes", "Takes", "Split"], singles),
     "repeats": (["F1, taught from", "cut takes", *GAPS], repeats),
-    "idle": (["Idle ends", "Clips", "Right", "Changed by an empty picture", "By a resting hand"], idle),
-    "uneven": (["One take of", "Beside", "Of 30 beside one", "Beside all", "`best`: one", "All"], uneven),
-    "lone": (["Its clips", "Accepted, %", "Unlike clips", "Refused, %"], lone),
+    "idle": (["Idle ends", "Clips", "Changed by an empty picture", "By a resting hand"], idle),
+    "uneven": (["One take of", "Beside", "Of 30 beside one", "Beside all"], uneven),
+    "lone": (["Its clips", "Accepted, %", "Fire in `watch`, %", "Unlike clips", "Refused, %"], lone),
     "none": (["In `none`", "Untaught clips accepted", "Taught clips right"], none),
     "rejected": (
         ["Model", "Videos", "Presses", "Really taught", "Fire again", "A frame later", "Real gestures right"],

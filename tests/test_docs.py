@@ -28,7 +28,7 @@ def folder(tmp_path_factory, run_handcue):
     return folder
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/teaching.md", "docs/live.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/teaching.md", "docs/evaluating.md", "docs/live.md"])
 def test_commands(page, folder, run_handcue):
     lines = [shlex.split(line, comments=True) for block in blocks(page, "sh") for line in block.splitlines()]
     commands = [line[1:] for line in lines if line[:1] == ["handcue"] and line[1:] != ["demo", "work"]]
@@ -39,7 +39,7 @@ def test_commands(page, folder, run_handcue):
         assert done.stdout
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/teaching.md"])
 def test_python(page, folder):
     code = "\n".join(blocks(page, "python"))
     assert "handcue" in code

@@ -8,6 +8,7 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 from PIL import Image
+from support.hands import rendered, still
 from typer.testing import CliRunner
 
 from handcue import Recognizer, cli
@@ -104,7 +105,7 @@ def test_every_method_gets_a_strip_for_each_mistake(data, tmp_path, method):
 
 
 def test_the_figures_are_there_and_names_stay_text(staged, tmp_path):
-    report.write_report(tmp_path / "r.html", *staged)
+    report.write_report(tmp_path / "r.html", [staged[0]], staged[1])
     page = Page(tmp_path / "r.html")
     assert not {"script", "link"} & set(page.tags)
     assert f"{MARKUP} taken for up" in page.text and "wrong in 2 of 2 tests · rejected in 1" in page.text
@@ -115,7 +116,7 @@ def test_the_figures_are_there_and_names_stay_text(staged, tmp_path):
 
 
 def test_each_cell_links_to_its_own_clips(staged, tmp_path):
-    report.write_report(tmp_path / "r.html", *staged)
+    report.write_report(tmp_path / "r.html", [staged[0]], staged[1])
     page, names = Page(tmp_path / "r.html"), [each.clip.name for each in staged[1]]
     cells = re.findall(r'<a href="(.*?)".*?>(\d+)</a>', page.section("matrix"))
     listed = [(count, [name for name in names if name in page.section(link)]) for link, count in cells]
@@ -127,7 +128,7 @@ def test_mistakes_are_in_the_order_of_the_confidence_shown(staged, tmp_path):
     """A clip that is wrong once but surely comes before one that is always wrong but unsurely."""
     evaluation, clips = staged
     once = Trial(0, MARKUP, Prediction("up", "up", 0.9, 0.9, {}))
-    report.write_report(tmp_path / "r.html", replace(evaluation, trials=[*evaluation.trials, once]), clips)
+    report.write_report(tmp_path / "r.html", [replace(evaluation, trials=[*evaluation.trials, once])], clips)
     shown = re.findall(r"confidence (\d\.\d+)", Page(tmp_path / "r.html").section("mistakes"))
     assert shown == ["0.90", "0.70", "0.40"]
 
@@ -141,7 +142,7 @@ def test_unreadable_clips_are_listed_with_reasons_and_without_folders(staged, tm
     bad = [replace(clips[0], clip=path) for path in paths]
     errors = list(Recognizer(n_jobs=1).observe(bad))
     assert all(isinstance(error, ClipError) for error in errors)
-    report.write_report(tmp_path / "r.html", evaluation, [*clips, *bad], errors=errors)
+    report.write_report(tmp_path / "r.html", [evaluation], [*clips, *bad], errors=errors)
     page = Page(tmp_path / "r.html")
     assert "3 more clips could not be read" in page.text
     assert "<i>torn.mp4 not a video file" in page.text
@@ -166,7 +167,7 @@ def test_a_higher_threshold_accepts_less(staged):
 
 def test_mistakes_beyond_the_limit_are_listed_without_pictures(staged, tmp_path, monkeypatch):
     monkeypatch.setattr(report, "MOST_STRIPS", 1)
-    report.write_report(tmp_path / "r.html", *staged)
+    report.write_report(tmp_path / "r.html", [staged[0]], staged[1])
     page = Page(tmp_path / "r.html")
     assert (page.tags.count("figure"), page.tags.count("img")) == (2, 1)
 
@@ -177,7 +178,7 @@ def test_a_clip_that_went_missing_costs_only_its_strip(staged, tmp_path):
     examples = [*evaluation.examples[:3], replace(evaluation.examples[3], name=str(gone))]
     report.write_report(
         tmp_path / "r.html",
-        replace(evaluation, examples=examples),
+        [replace(evaluation, examples=examples)],
         [*clips[:3], replace(clips[3], clip=gone)],
     )
     page = Page(tmp_path / "r.html")
@@ -203,3 +204,11 @@ def test_a_clip_without_a_hand_still_has_a_strip():
     strip = pixels(key_frame_strip(clip, recipe.observe(clip, 30), recipe))
     assert strip.shape == (160, 5 * 122 - 2, 3)
     assert len(trail_of(strip)) == 0
+
+
+def test_a_strip_of_a_tall_picture_is_cropped_to_the_hand():
+    clip, recipe = rendered(still(180, 420, "victory"), seconds=0.5, size=(360, 640)), make_recipe("auto")
+    cell = pixels(key_frame_strip(clip, recipe.observe(clip, 30), recipe, count=1))
+    assert cell.shape == (120, 160, 3)
+    rows = (cell[..., 0] > cell[..., 1] + 30).any(axis=1)  # skin, against a green wall
+    assert rows.mean() > 0.7 and not rows[0]

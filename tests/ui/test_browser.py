@@ -4,7 +4,7 @@ import shutil
 from urllib.parse import urlsplit
 
 import numpy as np
-from ui.browsing import add_gesture, drop, expect, needs_chromium, open_page, record
+from ui.browsing import add_gesture, card_of, drop, expect, needs_chromium, open_page, record
 from ui.harness import chromium, server, write_camera
 
 from handcue.demo import render_gesture, render_stream
@@ -15,6 +15,9 @@ pytestmark = needs_chromium
 MARKUP = "<img src=x onerror=alert(1)>"
 SEED = 2
 WEBCAM = (640, 480)
+HANDS_SEEN = """(frames) => new Promise((resolve) => {
+  document.addEventListener("seen", ({ detail }) => detail.hands.length && --frames === 0 && resolve());
+})"""
 
 
 def test_teach_by_camera_recognise_and_restart(tmp_path):
@@ -65,19 +68,44 @@ def test_teach_by_camera_recognise_and_restart(tmp_path):
     assert problems == []
 
 
+def held_on_a_webcam(clip):
+    """The middle of a phone's clip, there and back, so that it loops."""
+    pictures = [frame.rgb() for frame in read_frames(clip)]
+    middle = pictures[len(pictures) // 3 : 2 * len(pictures) // 3]
+    height, width = middle[0].shape[:2]
+    margin = (0, 0), ((height * 4 // 3 - width) // 2,) * 2, (0, 0)
+    return [resize(np.pad(picture, margin, mode="edge"), WEBCAM) for picture in middle + middle[::-1]]
+
+
+def test_a_rejected_real_swipe_fires_nothing_when_it_is_replayed(tmp_path, shared):
+    folder, camera, problems = tmp_path / "data", tmp_path / "camera.y4m", []
+    swipe = [frame.rgb(320) for frame in read_frames(shared / "data/airshapes/left/s05_left_1.mp4")]
+    write_camera(camera, [np.full_like(swipe[0], 90)] * 20 + swipe + swipe[-1:] * 15)
+    with chromium(camera) as browser, server(folder) as url:
+        page = open_page(browser, problems)
+        page.goto(url)
+        page.get_by_role("button", name="Not a gesture").first.click()
+        expect(page.get_by_text("Added that right to none.")).to_be_visible()
+        expect(card_of(page, "none").locator(".take img")).to_be_visible()
+        expect(page.locator("#model-status")).to_contain_text("A model appears")
+
+        page.reload()
+        page.evaluate(HANDS_SEEN, 2 * len(swipe))
+        expect(page.locator("#events b")).to_have_count(0)
+
+        page.get_by_role("button", name="Delete: none").click()
+        expect(page.locator("#events b").first).to_have_text("right")
+    assert problems == []
+
+
 def test_a_real_hand_recorded_at_640_by_480_is_learnt_and_recognised(tmp_path, shared):
-    clips = sorted((shared / "data" / "smarthome").glob("num[25]/s01_*"))
+    clips = sorted((shared / "data" / "smarthome").glob("num[25]/s02_*_[12].mp4"))
     folder, camera, problems = tmp_path / "data", tmp_path / "camera.y4m", []
     (folder / "five").mkdir(parents=True)
     for clip in clips:
         if clip.parent.name == "num5":
             shutil.copy(clip, folder / "five")
-    pictures = [frame.rgb() for frame in read_frames(clips[0])]
-    middle = pictures[len(pictures) // 3 : 2 * len(pictures) // 3]
-    height, width = middle[0].shape[:2]
-    margin = (0, 0), ((height * 4 // 3 - width) // 2,) * 2, (0, 0)
-    shown = [resize(np.pad(picture, margin, mode="edge"), WEBCAM) for picture in middle + middle[::-1]]
-    write_camera(camera, shown)
+    write_camera(camera, held_on_a_webcam(clips[0]))
     with chromium(camera) as browser, server(folder) as url:
         page = open_page(browser, problems)
         page.goto(url)
@@ -87,6 +115,13 @@ def test_a_real_hand_recorded_at_640_by_480_is_learnt_and_recognised(tmp_path, s
         expect(card.locator(".doubtful")).to_have_count(0)
         assert next(read_frames(next((folder / "two").iterdir()))).rgb().shape == (480, 640, 3)
         expect(page.locator("#known")).to_have_text("Try five, two.")
+        page.reload()
+        expect(page.locator("#events b").first).to_have_text("two")
+
+        page.evaluate(HANDS_SEEN, 15)
+        page.get_by_role("button", name="Not a gesture").first.click()
+        expect(page.get_by_text("That really is two")).to_be_visible()
+        expect(card_of(page, "none")).to_contain_text("It looks like two")
         page.reload()
         expect(page.locator("#events b").first).to_have_text("two")
     assert problems == []
@@ -122,6 +157,7 @@ def test_teach_from_files_on_a_phone_without_a_camera(tmp_path, videos):
         card.locator("[type=file]").set_input_files(videos / "right0.mp4")
         expect(card.get_by_text("Saving…")).to_be_visible()
         with server(folder, port=urlsplit(url).port):  # the take waited for it
+            expect(page.locator("#model-status")).to_contain_text("2 gestures")
             with page.expect_download() as download:
                 page.get_by_role("link", name="Download").click()
             assert download.value.suggested_filename == "gestures.handcue"

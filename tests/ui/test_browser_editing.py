@@ -5,6 +5,7 @@ import shutil
 import httpx
 import pytest
 from PIL import Image
+from support.teaching import in_turn, take
 from ui.browsing import add_gesture, card_of, drop, expect, needs_chromium, open_page, rename
 from ui.harness import PATIENCE, chromium, server, settled, upload
 
@@ -63,7 +64,7 @@ def expect_counts(page, **counts):
 
 
 def test_a_misfiled_take_is_moved_by_dragging_by_its_mark_or_from_the_player(page, client, folder, videos):
-    upload(client, "left", videos / "right0.mp4", "wrong.mp4")
+    upload(client, "left", videos / "spare.mp4", "wrong.mp4")
     marked = card_of(page, "left").get_by_role("listitem").filter(has_text="It looks like right")
 
     def from_the_player():
@@ -80,6 +81,18 @@ def test_a_misfiled_take_is_moved_by_dragging_by_its_mark_or_from_the_player(pag
         assert "wrong" in on_disk(folder)["right"]
         page.keyboard.press("Control+z")
         expect_counts(page, left=4, right=3)
+
+
+def test_the_model_says_what_it_could_not_test_and_what_to_expect(page, client, tmp_path):
+    take("victory").save(tmp_path / "one.npz")
+    in_turn(*["thumbs_up"] * 3)[0].save(tmp_path / "three.npz")
+    upload(client, "<i>peace", tmp_path / "one.npz")
+    upload(client, "good", tmp_path / "three.npz")
+    expect(page.locator("#model-status")).to_contain_text("for want of a second take: <i>peace.")
+    expect(card_of(page, "good")).to_contain_text("3 repeats, each taught.")
+    expected = settled(client)["model"]["false_events"]
+    assert [name for name, _ in expected] == ["<i>peace", "good", "left", "right"]
+    expect(page.locator("#false-events td")).to_contain_text([cell for row in expected for cell in row])
 
 
 def test_a_double_click_deletes_one(page, folder):

@@ -20,7 +20,7 @@ from handcue import cli
 from handcue.demo import render_gesture, render_stream
 from handcue.ui import app, sockets
 from handcue.ui.learner import Learner
-from handcue.ui.live import Watcher
+from handcue.ui.live import LEAD_IN, Watcher
 from handcue.ui.workspace import Workspace
 from handcue.video import read_frames, write_video
 
@@ -96,20 +96,42 @@ def test_the_page_its_download_and_its_folder_agree_with_watch(client, folder, p
     assert [e["fired"] for e in watched] == pytest.approx([e["fired"] for e in events_of(answers)], abs=0.35)
 
 
-def test_built_in_gestures_are_named_as_their_user_sees_them(running, performance):
-    events = events_of(answers_to(running, performance[1], "?taught=false"))
-    assert [event["label"] for event in events] == ["right", "left"]
-
-
-def test_a_false_event_becomes_an_unmirrored_none_example(client, folder, performance):
+def test_a_taught_gesture_that_is_rejected_is_kept_unmirrored_and_goes_on_firing(client, folder, performance):
     event = events_of(answers_to(client, performance[1]))[0]
     saved = client.post(f"/api/events/{event['id']}/none").json()
-    assert [take["learnt"] for take in takes_of(client, "none")] == [True]
+    assert saved["looks_like"] == "left"
+    assert [(take["learnt"], take["looks_like"]) for take in takes_of(client, "none")] == [(True, "left")]
+    assert [event["label"] for event in events_of(answers_to(client, performance[1]))] == ["left", "right"]
     kept = list(read_frames(folder / "none" / saved["name"]))
     assert kept[-1].time >= event["end"] - event["start"]
-    source = next(frame for frame in read_frames(performance[1]) if frame.time >= event["start"] - 0.15)
+    source = next(frame for frame in read_frames(performance[1]) if frame.time >= event["start"] - LEAD_IN)
     assert np.abs(kept[0].grey().astype(int) - source.grey()).mean() < 4
     assert client.post("/api/events/unknown/none").status_code == 404
+
+
+def test_a_rejected_built_in_gesture_stays_silent_until_that_is_undone(running, performance):
+    def replayed():
+        settled(running)
+        return events_of(answers_to(running, performance[1], "?taught=false"))
+
+    first, second = replayed()
+    assert (first["label"], second["label"]) == ("right", "left")  # as their user sees them
+    saved = running.post(f"/api/events/{second['id']}/none").json()
+    assert (saved["looks_like"], [event["label"] for event in replayed()]) == (None, ["right"])
+    running.delete("/api/gestures?name=none").raise_for_status()
+    assert [event["label"] for event in replayed()] == ["right", "left"]
+
+
+def test_one_recording_of_repeats_becomes_separate_takes(running, folder, tmp_path):
+    stream = render_stream(["victory"] * 3, seed=2, fps=15)
+    frames = list(stream.frames())
+    write_video(tmp_path / "me_1.mp4", frames, 15)
+    answer = upload(running, "peace", tmp_path / "me_1.mp4", seconds=len(frames) / 15).json()
+    shown = [(take["name"], take["repeats"], take["doubt"]) for take in takes_of(running, "peace")]
+    running.delete("/api/gestures?name=peace").raise_for_status()
+    assert (answer["repeats"], shown) == (3, [(f"me_1-{number}.mp4", 1, None) for number in (1, 2, 3)])
+    (whole,) = (folder / ".handcue" / "trash").rglob("me_1.mp4")
+    assert whole.read_bytes() == (tmp_path / "me_1.mp4").read_bytes()
 
 
 def test_a_slow_server_answers_only_the_newest_frame(running, monkeypatch):
@@ -151,7 +173,7 @@ def test_a_bad_frame_is_explained(running, bad, why):
 
 def test_takes_that_look_wrong_are_pointed_out(client, videos):
     upload(client, "left", videos / "room.mp4")
-    upload(client, "left", videos / "right0.mp4", "wrong.mp4")
+    upload(client, "left", videos / "spare.mp4", "wrong.mp4")
     doubts = {take["name"]: take["doubt"] for take in takes_of(client, "left") if take["doubt"]}
     assert doubts.keys() == {"room.mp4", "wrong.mp4"}
     assert doubts["wrong.mp4"] == "it looks like right"
@@ -162,8 +184,11 @@ def test_takes_that_look_wrong_are_pointed_out(client, videos):
 
 def test_the_model_follows_deleting_undoing_and_renaming(client):
     receipt = client.delete("/api/gestures?name=left").json()["receipt"]
+    assert settled(client)["model"]["gestures"] == ["right"]
+    last = client.delete("/api/gestures?name=right").json()["receipt"]
     assert settled(client)["model"] is None
     assert client.get("/api/model").status_code == 404
+    client.post(f"/api/trash/{last}/restore")
     client.post(f"/api/trash/{receipt}/restore")
     client.patch("/api/gestures?name=left&to=back")
     client.delete(f"/api/takes/{takes_of(client, 'right')[0]['id']}")

@@ -32,6 +32,7 @@ def info(
         )
         about["cue_weights"] = opened.cue_weights
         about["false_per_hour"] = {label: round(rate, 3) for label, rate in opened.false_events().items()}
+        about["too_ordinary"] = opened.too_ordinary
         print(json.dumps(about))
         return
     settings = "".join(f", {name} {value}" for name, value in asdict(opened.recipe).items())

@@ -9,7 +9,7 @@ from handcue.datasets.labels import Label
 from handcue.detection.decoder import gestures_in
 from handcue.detection.detector import Detector, Match
 from handcue.detection.scorer import EXCLUDED
-from handcue.detection.takes import take_of
+from handcue.detection.takes import Take, take_of
 from handcue.detection.ticks import Ticks
 from handcue.detection.verifier import POSE_TICKS
 from handcue.hands.observation import Observation
@@ -18,6 +18,7 @@ from handcue.recognizer.stretches import Stretches
 # Both are distances between `Stretches`.
 _AGAIN = 1.0  # within which a stretch is the one that was rejected, seen anew
 _AS_TAUGHT = 0.7  # and within which it is one of a gesture's takes, made anew
+_BEYOND_DOUBT = 6.5  # logits over the threshold, which little but the gesture itself reaches
 _MOST_TAKES = 30  # of a gesture
 _REMEMBERED = 600  # seconds of `none`, the shortest examples first: they are the most deliberate
 _SEARCHED = 150  # and of those, that are searched for taught gestures
@@ -51,13 +52,7 @@ class Veto:
     def to_takes(self, match: Match, hands: Sequence[Ticks]) -> float:
         if match.label not in self._taught:
             takes = [take_of(each, 0) for each in self._takes.get(match.label, [])[-_MOST_TAKES:]]
-            self._taught[match.label] = Stretches(
-                [
-                    hand.at(take.held) if take.is_pose else hand
-                    for take in takes
-                    for hand in filter(None, (take.ticks, take.partner))
-                ]
-            )
+            self._taught[match.label] = Stretches([hand for take in takes for hand in _hands_of(take)])
         return _distance(self._taught[match.label], match, hands)
 
     @cached_property
@@ -98,7 +93,7 @@ def _parts(detector: Detector) -> dict[str, Any]:
 def find_lookalikes(
     detector: Detector, nones: Mapping[int, Observation], takes: Mapping[Label, Sequence[Observation]]
 ) -> list[Lookalike]:
-    """What would fire if there were no `nones`, and is as near to a take as takes are to each other."""
+    """What would fire if there were no `nones`, surely or as near to a take as takes are to each other."""
     poses, movements = (
         each and replace(each, networks=each.networks[:1]) for each in (detector.poses, detector.movements)
     )
@@ -107,7 +102,8 @@ def find_lookalikes(
     for index, none in _shortest(nones, _SEARCHED).items():
         for detection in gestures_in(unaware, none):
             fired = detection.candidate
-            if veto.to_takes(fired.match, [*filter(None, (fired.ticks, fired.partner))]) < _AS_TAUGHT:
+            hands = [hand for hand in (fired.ticks, fired.partner) if hand]
+            if fired.match.margin > _BEYOND_DOUBT or veto.to_takes(fired.match, hands) < _AS_TAUGHT:
                 found.append(Lookalike(index, detection.label, *detection.seconds))
     return sorted(found, key=lambda each: (each.example, each.start))
 
@@ -127,6 +123,13 @@ def without_lookalikes(
             if not inside or end - start > 2 * _MARGIN
         ]
     return parts
+
+
+def _hands_of(take: Take) -> list[Ticks]:
+    """A pose is the same with either hand."""
+    hands = [hand for hand in (take.ticks, take.partner) if hand]
+    held = [hand.at(take.held) for hand in hands]
+    return [*held, *(hand.mirrored() for hand in held)] if take.is_pose else hands
 
 
 def _distance(stretches: Stretches, match: Match, hands: Sequence[Ticks], by_place: bool = False) -> float:

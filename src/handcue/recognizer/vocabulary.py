@@ -15,7 +15,7 @@ from handcue.recognizer.prediction import Prediction
 from handcue.recognizer.recipes import Recipe, make_recipe
 from handcue.recognizer.veto import Veto, vetoed
 
-TOO_ORDINARY = 6.0  # false events an hour, from which a gesture makes a poor command
+TOO_ORDINARY = 3.0  # expected false events an hour, from which a gesture makes a poor command
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,11 @@ class Vocabulary:
     def _heeding_nones(self, mirror: bool) -> tuple[BuiltIn, ...]:
         """Built-in gestures are not fitted again, so only a veto keeps them from what `none` shows."""
         veto = self._vetoes.get(mirror)
-        return tuple(replace(p, detector=vetoed(p.detector, veto)) for p in self.built_in) if veto else self.built_in
+        return (
+            tuple(replace(p, detector=vetoed(p.detector, veto)) for p in self.built_in)
+            if veto
+            else self.built_in
+        )
 
     @cached_property
     def _vetoes(self) -> dict[bool, Veto]:

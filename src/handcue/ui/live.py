@@ -24,6 +24,7 @@ _RECENT_FRAMES = 300
 _KEPT_EVENTS = 20  # as many as the page's log shows
 _MARGIN = 0.15  # seconds by which two readings of an event may differ
 LEAD_IN = 1.2  # seconds kept before an event, so that its hand is found again in the saved frames
+LEAD_OUT = 0.5  # and after it has fired, so that a pose is held for long enough in them
 _REPLAY = 3.0  # seconds that a new spotter watches again; enough for a held pose to fire
 _UNDECIDED = 1.0  # the end of those, in which the old spotter may not have made up its mind
 
@@ -82,6 +83,7 @@ class Watcher:
         self._footage = footage
         self._recent: deque[Shot] = deque(maxlen=_RECENT_FRAMES)
         self._count = 0
+        self._filming: list[tuple[float, list[Shot]]] = []  # the latest events' frames, and when they end
         self._reported: deque[handcue.Event] = deque(maxlen=_KEPT_EVENTS)
         self._inherited: list[handcue.Event] = []  # what earlier spotters reported
         self._waiting: list[handcue.Event] = []  # found while taking over, for the next answer
@@ -95,6 +97,8 @@ class Watcher:
             shot = shot._replace(number=self._count)
             frame = shot.decode()
             self._recent.append(shot)
+            for until, shots in self._filming:
+                shots += [shot] * (shot.time <= until)
             self._count += 1
             found, self._waiting = self._waiting + self._spotter.push(frame, shot.time), []
             events = [] if self._silent else [each for each in found if not _among(each, self._inherited)]
@@ -124,7 +128,9 @@ class Watcher:
     def _keep(self, event: "handcue.Event") -> str:
         before = [each.end for each in self._reported if each.fired < event.fired]  # it may have been meant
         start = min(max([event.start - LEAD_IN, *before]), event.start - _MARGIN)
-        return self._footage.keep([shot for shot in self._recent if shot.time >= start])
+        shots = [shot for shot in self._recent if shot.time >= start]
+        self._filming = [*self._filming[-2:], (shots[-1].time + LEAD_OUT, shots)]
+        return self._footage.keep(shots)
 
 
 def _replay(spotter: "handcue.Spotter", shots: Sequence[Shot]) -> list["handcue.Event"]:

@@ -106,7 +106,7 @@ def _model(fit: Fit) -> dict[str, Any] | None:
     model, review = fit.recognizer.model, fit.review
     return {
         "gestures": model.gestures,
-        "takes": len(fit.learnt),
+        "takes": sum(take.gesture != NONE for take in fit.learnt),
         "false_events": [(label, roughly(rate)) for label, rate in model.false_events().items()],
         "too_ordinary": model.too_ordinary,
         "review": review

@@ -77,7 +77,7 @@ class Workspace:
 
     def add_event_as_none(self, identity: str) -> tuple[Take, Label | None]:
         """The take, and the taught gesture that it really shows, if any. That gesture goes on firing."""
-        shots = self.footage.of(identity)
+        shots = list(self.footage.of(identity))  # the camera may still be adding to them
         with self.library.incoming(f"me_{datetime.now():%Y%m%d-%H%M%S}.mp4") as video:
             write_video(video, at_steady_rate(shot.decode() for shot in shots))
             example = _read(NONE, video)

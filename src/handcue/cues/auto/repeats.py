@@ -111,8 +111,14 @@ def _distances(runs: _Runs, templates: Array) -> Array:
 def _haste(runs: _Runs) -> Array:
     """0 to 1. The strokes of a wave follow each other sooner than repeats do."""
     bouts, times = runs.bouts, runs.bouts.times
-    stops, starts = np.r_[times[0] - _UNSEEN, times[bouts.lasts]], np.r_[times[bouts.firsts], times[-1] + _UNSEEN]
-    return np.maximum(1 - (starts[runs.ends + 1] - stops[runs.starts]) / _UNHURRIED, 0)
+    stops, starts = (
+        np.r_[times[0] - _UNSEEN, times[bouts.lasts]],
+        np.r_[times[bouts.firsts], times[-1] + _UNSEEN],
+    )
+    seconds = starts[runs.ends + 1] - stops[runs.starts]
+    # With rests around it, the way back is part of a repeat's time.
+    further = np.r_[np.diff(starts), 0][runs.ends + 1] * _way_back(runs) * np.minimum(2 * runs.rests, 1)
+    return np.maximum(1 - (seconds + further) / _UNHURRIED, 0)
 
 
 def _way_back(runs: _Runs) -> Array:

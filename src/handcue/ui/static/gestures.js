@@ -78,7 +78,8 @@ export class Gestures {
     const part = (selector) => card.querySelector(selector);
     part(".record").onclick = reporting(async () => {
       const [count, seconds] = ["take-count", "take-seconds"].map((id) => Number(byId(id).value));
-      await this.#record(gesture, seconds < REPEATING ? { count, seconds } : { count: 1, seconds, repeating: gesture.name !== NONE });
+      const long = { count: 1, seconds, repeating: gesture.name !== NONE, ordinary: gesture.name === NONE };
+      await this.#record(gesture, seconds < REPEATING ? { count, seconds } : long);
       if (document.activeElement.matches("body, #stop")) part(".record").focus();
     });
     part(".delete").onclick = reporting(() => {

@@ -23,7 +23,8 @@ function summary({ gestures, takes, review }) {
   const size = `${counted(gestures.length, "gesture")} from ${counted(takes, "take")}.`;
   if (!review) return size;
   if (review.accuracy === null) return `${size} Record more takes to see how well it works.`;
-  const untested = review.untested.length ? ` Not tested, for want of a second take: ${review.untested.join(", ")}.` : "";
+  const names = review.untested.join(", ");
+  const untested = names && ` Not tested, for want of a second take: ${names}.`;
   return `${size} ${percent(review.accuracy)} of takes are recognised when left out of training.${untested}`;
 }
 

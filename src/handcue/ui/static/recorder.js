@@ -25,7 +25,8 @@ export const stopRecording = () => run?.abort();
 
 /**
  * Record `count` takes of `seconds`, and hand each to `onTake` as a File, with its length.
- * Stopping drops only an unfinished gesture. Of `ordinary` movement or `repeating` a gesture, any part is worth keeping.
+ * Stopping drops only an unfinished gesture.
+ * Of `ordinary` movement or `repeating` a gesture, any part is worth keeping.
  */
 export async function record(stream, gesture, { count, seconds, ordinary = false, repeating = false }, onTake) {
   const mimeType = Object.keys(FORMATS).find((format) => MediaRecorder.isTypeSupported(format));
@@ -37,8 +38,10 @@ export async function record(stream, gesture, { count, seconds, ordinary = false
   byId("stop").focus({ preventScroll: true });
   try {
     for (let take = 1; take <= count; take++) {
-      const title = () =>
-        ordinary ? ORDINARY : repeating ? `Repeat ${gesture.name}, pausing in between` : `Take ${take} of ${count}: ${gesture.name}`;
+      const title = () => {
+        if (ordinary) return ORDINARY;
+        return repeating ? `Repeat ${gesture.name}, pausing in between` : `Take ${take} of ${count}: ${gesture.name}`;
+      };
       for (let left = take === 1 ? FIRST_COUNTDOWN : LATER_COUNTDOWN; left > 0; left--) {
         showCue(title(), `${left}`);
         await wait(1, signal);
