@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import fields, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def joined_takes(
         placed.append(delayed(take.focused(take.start, take.end, 0), start - take.start))
         start = placed[-1].end + random.uniform(*GAPS[join])
     hands = [hand for take in placed for hand in take.hands]
-    for before, after in zip(placed, placed[1:], strict=False) if join == "rest" else ():
+    for before, after in pairwise(placed) if join == "rest" else ():
         old, new = (
             find_performer([h for h in hands if h.start <= each.end and h.end >= each.start]).lead
             for each in (before, after)
@@ -64,7 +65,7 @@ def _bridged(first: HandTrack, second: HandTrack) -> HandTrack:
 
 
 def shows_it_once(take: Observation) -> bool:
-    """Some people raise their fingers twice in a take, or hold a pose throughout: a join of those has no count."""
+    """Some raise their fingers twice in a take, or hold a pose throughout: a join of those has no count."""
     timeline = Timeline(take, find_performer(take.hands))
     raised = smooth(timeline.both_hands[:, RAISED].sum(axis=1, keepdims=True), 2)[:, 0]
     if np.ptp(raised) < 0.5:

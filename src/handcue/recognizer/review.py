@@ -67,7 +67,7 @@ def _cross_validate(
     """Every fold learns all of `none`, so a gesture that it silences is seen to fail."""
     examples, taught = model.examples, np.flatnonzero(labels >= 0)
     count = _FOLDS if len(examples) <= MOST_PROTOTYPES else _LARGE_SET_FOLDS
-    by_person = _person_folds([examples[i] for i in taught], labels[taught], count)
+    by_person = _person_folds([examples[i] for i in taught.tolist()], labels[taught], count)
     held_out: dict[int, Prediction] = {}
     for rows in by_person or stratified_folds(labels[taught], count):
         test = taught[rows].tolist()
