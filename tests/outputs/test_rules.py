@@ -1,11 +1,15 @@
 """A wrong outputs file is refused as a whole, before anything runs."""
 
+import re
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from handcue.errors import HandcueError
 from handcue.outputs import load_outputs
+from handcue.outputs.rules import read_settings
 
 RULE = '[[on]]\ngesture = "left"\n'
 HOOK = 'webhook = "http://127.0.0.1/hook"\n'
@@ -33,7 +37,22 @@ BROKER = '[mqtt]\nurl = "mqtt://127.0.0.1"\n'
         (RULE + "command = 'echo {gesture}'", "unknown field {gesture}"),
         (RULE + "command = 'echo'\npayload = 'x'", "payload applies only to"),
         (RULE + HOOK + "timeout = '5'", "timeout must be a number"),
-        (RULE + HOOK + "timeout = nan", "timeout must be above 0"),
+        (RULE + HOOK + "timeout = nan", "timeout must be a finite number"),
+        (RULE + HOOK + "timeout = 0", "timeout must be above 0"),
+        (RULE + HOOK + RULE + HOOK + "cooldown = -1", "rule 2: cooldown must be at least 0"),
+        (RULE + HOOK + "min_confidence = 80", "min_confidence must be at most 1"),
+        (RULE + HOOK + "side = 'both'", "side must be 'left' or 'right'"),
+        (RULE + HOOK + "when = 'held'", "applies only to key and mouse"),
+        (RULE + HOOK + "every = 1", "every applies only to"),
+        (RULE + HOOK + "control = 'gap'", "only one of"),
+        (RULE + HOOK + "camera = 'hall'", "only in handcue serve"),
+        (RULE + "webhook = ['sesame']", "webhook must be text"),
+        (RULE + HOOK + "headers = 'Token: sesame'", "headers must be a table"),
+        ("[[on]]\ncontrol = 'slider'\n" + HOOK, "control must be 'drag_x'"),
+        ("[[on]]\ncontrol = 'gap'\nkey = 'a'", "use increase and decrease"),
+        ("[[on]]\ncontrol = 'gap'\nmouse = 'move'", 'needs control = "pointer"'),
+        ("[[on]]\ncontrol = 'gap'\nrange = [0, 'a']\n" + HOOK, "range must be two numbers"),
+        ("[[camera]]\nname = 'a'\nsource = 'rtsp://me:sesame@127.0.0.1'", "run it with handcue serve"),
         (RULE + HOOK + "method = 'SEND'", "method must be"),
         (RULE + HOOK + 'headers = { Token = "sesame\\n" }', "header 'Token'"),
         (RULE + "webhook = 'me:sesame@127.0.0.1'", "must be a URL"),
@@ -67,9 +86,10 @@ NAMES = [
     "timeout",
     "url",
     "topic",
+    *["control", "state", "when", "every", "hold", "range", "step", "side", "camera", "qos"],
 ]
 VALUES = ["''", "'*'", '"\\u0000"', "'echo'", "'http://['", "'http://127.0.0.1'", "'{'", "7", "-1.5", "true"]
-VALUES += ["[]", "[[]]", "['echo', 1]", "{}", "{ a = 2020-01-01 }", "12:00:00"]
+VALUES += ["[]", "[[]]", "['echo', 1]", "{}", "{ a = 2020-01-01 }", "12:00:00", "'gap'", "'repeat'", "[0, 1]"]
 
 
 @settings(max_examples=200)
@@ -84,3 +104,12 @@ def test_any_file_loads_or_gives_one_clear_line(tmp_path_factory, head, lines):
         load_outputs(path, ["left"])
     except HandcueError as error:
         assert str(error).startswith(str(path)) and "\n" not in str(error)
+
+
+@pytest.mark.parametrize("page", ["outputs.md", "service.md"])
+def test_the_manuals_rules_are_valid(tmp_path, page):
+    blocks = re.findall(
+        r"```toml\n(.*?)```", (Path(__file__).parents[2] / "docs" / page).read_text("utf-8"), re.S
+    )
+    (tmp_path / "all.toml").write_text("".join(blocks))
+    assert len(read_settings(str(tmp_path / "all.toml")).on) == "".join(blocks).count("[[on]]") > 0

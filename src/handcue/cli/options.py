@@ -15,11 +15,14 @@ ModelNames = Annotated[
         "-m",
         "--model",
         metavar="MODEL",
-        help="A model file, or the built-in gestures, digits or poses. Repeat it for several. [default: gestures]",
+        help="A model file, or the built-in gestures, digits or poses. May be repeated. [default: gestures]",
     ),
 ]
 Rotate = Annotated[
     int, typer.Option(metavar="90|180|270", show_default=False, help="Turn the picture clockwise first.")
+]
+Phases = Annotated[
+    bool, typer.Option("--phases", help="Report each gesture's start, hold and end, with its true interval.")
 ]
 Method = Annotated[
     str | None, typer.Option(help="auto (the default), keyframe-fusion or superpixel-trajectory.")
