@@ -4,11 +4,13 @@ import json
 from itertools import count
 
 import pytest
+from support.hands import spot
 from support.processes import wait_until
+from support.teaching import in_turn, take
 from ui.browsing import expect, needs_chromium, open_page
 from ui.harness import chromium, message, server, write_camera
 
-from handcue import HandcueError
+from handcue import HandcueError, load
 from handcue.demo import render_stream
 from handcue.ui.rules import PageRules
 
@@ -115,3 +117,10 @@ def test_the_page_shows_the_wake_state_holds_and_values(tmp_path):
             wait_until(lambda text=text: page.evaluate("(text) => window.shown?.includes(text)", text))
         wait_until((tmp_path / "dragged").exists)
     assert not problems
+
+
+def test_a_rules_files_own_model_heeds_the_pages_none(tmp_path):
+    (tmp_path / "rules.toml").write_text(RULES.replace('key = "w"\nwhen = "held"', 'command = ["true"]'))
+    rules, clip = PageRules(tmp_path / "rules.toml"), in_turn("victory", "thumbs_up")[0]
+    spotter = rules.spotter(load().partial_fit([take("victory")], [None]), 0.5)
+    assert {event.label for event in spot(spotter, clip)} == {"thumbs_up"}

@@ -1,6 +1,7 @@
 """The rules of `ui --outputs`. They come from the command line: the page can neither read nor edit them."""
 
 import threading
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,9 @@ class PageRules:
 
     def spotter(self, taught: Recognizer | None, sensitivity: float) -> Spotter:
         settings = self._settings.model_copy(update={"sensitivity": sensitivity})
+        if taught and self._named and not taught.model.taught:  # it brings only the page's `none` takes
+            nones = self._named.model.nones + taught.model.nones
+            taught = Recognizer.from_model(replace(self._named.model, nones=nones))
         return spotter_for(settings, self._named if taught is None else taught, live=True)
 
     def to_json(self) -> dict[str, Any]:
