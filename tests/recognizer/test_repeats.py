@@ -60,6 +60,14 @@ def test_a_single_take_stays_whole(single):
     assert find_repeats(observe(single)) == []
 
 
+def test_fingers_that_fold_only_for_a_moment_part_two_poses():
+    fist, victory = (generated(still(300, 200, pose), seconds=9.5) for pose in ("fist", "victory"))
+    raised = np.clip(np.abs(((fist.time + 0.5) % 1.8) - 0.9) * -8 + 7, 0, 1)[:, None, None, None]
+    raised[(fist.time < 1.3) | (fist.time > 8.5)] = 0
+    recording = Landmarks(fist.time, fist.points + raised * (victory.points - fist.points), fist.size)
+    assert len(find_repeats(observe(recording))) == 4
+
+
 def test_the_intervals_of_a_csv_and_none_are_never_cut(tmp_path):
     for name in ("a.npz", "b.npz"):
         swipes(4)[0].save(tmp_path / name)

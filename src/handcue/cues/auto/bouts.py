@@ -21,6 +21,7 @@ _SLOW = 0.25  # of the recording's quick movements; slower than this is a pause 
 _TWITCH, _MINOR = 0.1, 0.15  # a smaller bout is ignored: in hand sizes, and as a share of the large ones
 _GOOD_REST = 0.8  # seconds
 _HOLDING = 2.0  # how quickly a pause stops counting as the fingers differ from their resting shape
+_DIP = 0.8  # good rests that it counts as when the fingers fold for a moment, as they were at the start
 _LOST = 1.65  # good rests that it counts as when the hand is lost and found
 _LEAD_IN = 0.3  # seconds of rest before a bout
 
@@ -49,7 +50,8 @@ def find_bouts(observation: Observation) -> Bouts:
     moving = effort > max(_STILL * tick, _SLOW * np.quantile(effort, 0.9))
     lost_at = np.array([(old.end + new.start) / 2 for old, new in pairwise(performer.lead)])
     losses = nearest(times, lost_at)
-    for row in losses:
+    dips = _dips(states[:, FINGERS].sum(axis=1), tick)
+    for row in (*losses, *dips):
         moving[max(row - 1, 0) : row + 1] = False
     # A pause adds a little, so that `done` always increases.
     done = np.cumsum(effort * np.where(moving, 1, 0.05) + 1e-6)
@@ -61,6 +63,7 @@ def find_bouts(observation: Observation) -> Bouts:
     raised = length(fingers[(stops + starts) // 2, None] - fingers[[0, -1]]).min(axis=1)
     rests = np.minimum((starts - stops) * tick / _GOOD_REST, 1)
     rests *= np.exp(-_HOLDING * raised / (np.ptp(fingers, axis=0).max() + 0.1))
+    rests += _DIP * ((dips >= stops[:, None]) & (dips <= starts[:, None])).any(axis=1)
     # A pause goes to the bout before it, whose pose it may hold, but for its last moment.
     cuts = np.maximum((times[stops] + times[starts]) / 2, times[starts] - _LEAD_IN)
     lost, loss = np.nonzero((losses >= stops[:, None] - 3) & (losses <= starts[:, None] + 3))
@@ -77,10 +80,24 @@ def _states(timeline: Timeline) -> Array:
     return smooth(np.hstack([timeline.course, _FINGER * fingers, _IN_VIEW * seen[:, None]], dtype=float), 1.0)
 
 
+def _dips(raised: Array, tick: float) -> Array:
+    """The ticks at which raised fingers fold, too briefly for the hand to come to rest."""
+    folded = raised < raised.min() + 0.4 * np.ptp(raised)
+    if np.ptp(raised) < _FINGER / 2 or not folded[0]:
+        return np.zeros(0, int)
+    brief = [(a, b) for a, b in _spans(folded)[1:] if b < len(raised) and (b - a) * tick < _GOOD_REST]
+    return np.array([a + raised[a:b].argmin() for a, b in brief], int)
+
+
+def _spans(flags: Array) -> Array:
+    """(n, 2) the first tick of each stretch that is flagged, and the one after its last."""
+    return np.flatnonzero(np.diff(np.r_[False, flags, False])).reshape(-1, 2)
+
+
 def _stretches(moving: Array, done: Array) -> tuple[Array, Array]:
     """The first and the last tick of each stretch of movement that is more than a twitch."""
     moving = moving | (np.r_[False, moving[:-1]] & np.r_[moving[1:], False])  # one slow tick is only a turn
-    starts, stops = np.flatnonzero(np.diff(np.r_[False, moving, False])).reshape(-1, 2).T
+    starts, stops = _spans(moving).T
     firsts, lasts = np.maximum(starts - 1, 0), stops - 1
     efforts = done[lasts] - done[firsts]
     kept = efforts > max(_TWITCH, _MINOR * np.quantile(efforts, 0.8) if len(efforts) else 0)
