@@ -29,7 +29,15 @@ def folder(tmp_path_factory, run_handcue):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/teaching.md", "docs/live.md", "docs/controls.md", "docs/annotations.md"]
+    "page",
+    [
+        "README.md",
+        "docs/teaching.md",
+        "docs/evaluating.md",
+        "docs/live.md",
+        "docs/controls.md",
+        "docs/annotations.md",
+    ],
 )
 def test_commands(page, folder, run_handcue):
     lines = [shlex.split(line, comments=True) for block in blocks(page, "sh") for line in block.splitlines()]
@@ -41,7 +49,9 @@ def test_commands(page, folder, run_handcue):
         assert done.stdout
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/controls.md", "docs/annotations.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/teaching.md", "docs/controls.md", "docs/annotations.md"]
+)
 def test_python(page, folder):
     code = "\n".join(blocks(page, "python"))
     assert "handcue" in code
