@@ -1,7 +1,7 @@
 """Running a protocol over observed examples, and the figures that come out."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,7 @@ from handcue.evaluation.protocols import DRAWS, Split, splits
 from handcue.recognizer.model import Effort, Example, Model
 from handcue.recognizer.prediction import Prediction
 from handcue.recognizer.recipes import Recipe
+from handcue.recognizer.repeats import split_repeats
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Trial:
     index: int  # into the examples
     truth: str
     prediction: Prediction
+    split: int = 0
 
     @property
     def right(self) -> bool:
@@ -38,6 +40,7 @@ class Evaluation:
     none_trials: Sequence[Trial]
     cue_weights: dict[str, float]  # the mean over the splits
     splits: int
+    options: Mapping[str, Any] = field(default_factory=dict)  # the method's own
 
     @property
     def accuracy(self) -> float:
@@ -95,7 +98,16 @@ class Evaluation:
             "per_gesture": self.per_gesture,
             "gestures": self.gestures,
             "confusion": self.confusion.tolist(),
+            "predictions": [
+                self._described(trial)
+                for trial in sorted((*self.trials, *self.none_trials), key=lambda t: (t.split, t.index))
+            ],
         }
+
+    def _described(self, trial: Trial) -> dict[str, Any]:
+        example = self.examples[trial.index]
+        about = {"clip": example.name, "person": example.person, "truth": trial.truth, "split": trial.split}
+        return about | trial.prediction.to_json()
 
 
 def evaluate(
@@ -108,21 +120,27 @@ def evaluate(
     effort: Effort = Effort(),  # noqa: B008 (it is frozen)
     progress: Callable[[list[Split]], Iterable[Split]] = iter,
 ) -> Evaluation:
-    """Clips with an `untaught` label are kept out of training and tested as `none`."""
+    """Clips with an `untaught` label are kept out of training and tested as `none`.
+
+    A clip of repeats is taught as its takes, as by `train`, and tested whole, as by `predict`.
+    """
     examples = [replace(example, label=str(example.label)) for example in examples]
     untaught = [str(label) for label in untaught]
-    labels = np.array([NONE if example.label in untaught else str(example.label) for example in examples])
-    teachable = np.array([example.label not in untaught for example in examples])
     planned = plan(
         protocol, [str(example.label) for example in examples], [e.person for e in examples], draws
     )
+    labels = [NONE if example.label in untaught else str(example.label) for example in examples]
     measured = [recipe.measure(example.observation) for example in examples]
+    takes = [
+        [(take, recipe.measure(take.observation) if take.repeat else whole) for take in split_repeats([each])]
+        for each, whole in zip(examples, measured, strict=True)
+    ]
     trials, weights = [], []
-    for train, test in progress(planned):
-        train = train[teachable[train]]
-        model = Model.fit(recipe, [examples[i] for i in train], [measured[i] for i in train], effort)
+    for number, (train, test) in enumerate(progress(planned)):
+        taught = [pair for i in train if examples[i].label not in untaught for pair in takes[i]]
+        model = Model.fit(recipe, [take for take, _ in taught], [each for _, each in taught], effort)
         predictions = model.predict([examples[i].observation for i in test], [measured[i] for i in test])
-        trials += [Trial(i, str(labels[i]), p) for i, p in zip(test.tolist(), predictions, strict=True)]
+        trials += [Trial(i, labels[i], p, number) for i, p in zip(test.tolist(), predictions, strict=True)]
         weights.append(model.cue_weights)
     return Evaluation(
         recipe.name,
@@ -132,6 +150,7 @@ def evaluate(
         [trial for trial in trials if trial.truth == NONE],
         {cue: float(np.mean([split[cue] for split in weights])) for cue in weights[0]},
         len(planned),
+        asdict(recipe),
     )
 
 
@@ -139,7 +158,7 @@ def plan(protocol: str, labels: Sequence[str], people: Sequence[str], draws: int
     if planned := splits(protocol, labels, people, draws):
         return planned
     raise HandcueError(
-        f"the protocol {protocol} leaves no two gestures to train on with a clip to test; "
+        f"the protocol {protocol} leaves no gesture to train on with a clip to test; "
         f"the clips are of {len(set(people))} people, going by the text before the first _ in their names"
     )
 
