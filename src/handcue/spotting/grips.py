@@ -151,6 +151,7 @@ class Pointer(Grip):
     def __init__(self, first: Posture) -> None:
         super().__init__(first)
         self._filter = OneEuro(0.5, 25.0)
+        self._length = OneEuro(0.1, 3.0)  # the networks are least sure of how far down the wrist is
         self._pressed = False
 
     @staticmethod
@@ -167,7 +168,9 @@ class Pointer(Grip):
     def place(self, hand: Posture) -> complex:
         """Where the index tip would be if the finger were straight, so that a click does not move it."""
         wrist, knuckle = hand.points[[0, 5]].tolist()
-        return self._filter(hand.time, knuckle + _FINGER * (knuckle - wrist))
+        length, angle = cmath.polar(knuckle - wrist)
+        finger = cmath.rect(_FINGER * self._length(hand.time, length).real, angle)
+        return self._filter(hand.time, knuckle + finger)
 
 
 GRIPS: tuple[type[Grip], ...] = (Pinch, Gap, Pointer)
