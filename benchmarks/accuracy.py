@@ -1,4 +1,4 @@
-"""Accuracy, rejection and tracking of the default method, beside the peer.
+"""Accuracy and tracking of the default method, beside the peer.
 
 python -m benchmarks.accuracy [--no-peer]
 """
@@ -8,9 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-import handcue
 from benchmarks import peer
-from benchmarks.common import DATA, clips_of, examples_of, percent, print_table
+from benchmarks.common import DATA, clips_of, examples_of, on_every_core, percent, print_table
 from handcue.datasets import NONE
 from handcue.evaluation.protocols import splits
 from handcue.evaluation.run import evaluate
@@ -37,37 +36,16 @@ def peer_accuracy(name: str, protocol: str) -> float | None:
     return peer.accuracy([each.clip for each in clips], np.array(labels), planned)
 
 
+def our_accuracy(name: str, protocol: str) -> float:
+    return evaluate(AUTO, examples_of(name), protocol).accuracy
+
+
 def accuracy_rows(with_peer: bool) -> Iterator[list[str]]:
-    for name, protocols in PROTOCOLS.items():
-        for protocol in protocols:
-            ours = evaluate(AUTO, examples_of(name), protocol)
-            theirs = peer_accuracy(name, protocol) if with_peer else None
-            yield [name, protocol, percent(ours.accuracy), percent(theirs), percent(ours.kept)]
-
-
-def rejection_rows() -> Iterator[list[str]]:
-    """On unseen people and without `none` examples. Each third of the gestures is left untaught in turn."""
+    runs = [(name, protocol) for name, protocols in PROTOCOLS.items() for protocol in protocols]
     for name in PROTOCOLS:
-        examples = examples_of(name)
-        whole = evaluate(AUTO, examples, "people", untaught=[NONE])
-        shown = [example for example in examples if example.label != NONE]
-        thirds = [evaluate(AUTO, shown, "people", untaught=whole.gestures[i::3]) for i in range(3)]
-        untaught = np.mean([trial.prediction.label is None for run in thirds for trial in run.none_trials])
-        yield [name, percent(whole.kept), percent(whole.none_rejected), percent(untaught)]
-
-
-def built_in_rows() -> Iterator[list[str]]:
-    for model_name, name in (
-        ("gestures", "airshapes"),
-        ("digits", "airdigits-easy"),
-        ("digits", "airdigits-hard"),
-    ):
-        model = handcue.load(model_name).model
-        examples = [example for example in examples_of(name) if example.label in model.gestures]
-        pairs = list(zip(model.predict([example.observation for example in examples]), examples, strict=True))
-        best = np.mean([prediction.best == example.label for prediction, example in pairs])
-        accepted = np.mean([prediction.label == example.label for prediction, example in pairs])
-        yield [model_name, name, str(len(examples)), percent(best), percent(accepted)]
+        examples_of(name)  # so that the workers find it in the cache
+    for run, ours in zip(runs, on_every_core(our_accuracy, *zip(*runs, strict=True)), strict=True):
+        yield [*run, percent(ours), percent(peer_accuracy(*run) if with_peer else None)]
 
 
 def tracked_share() -> float:
@@ -79,13 +57,7 @@ def tracked_share() -> float:
 
 
 def main(with_peer: bool = True) -> None:
-    print_table(
-        ["Set", "Protocol", "handcue, %", "Peer, %", "Right answers kept, %"], accuracy_rows(with_peer)
-    )
-    print_table(
-        ["Set", "Right answers kept, %", "`none` rejected, %", "Untaught rejected, %"], rejection_rows()
-    )
-    print_table(["Built-in model", "Set", "Clips", "`best` right, %", "`label` right, %"], built_in_rows())
+    print_table(["Set", "Protocol", "handcue, %", "Peer, %"], accuracy_rows(with_peer))
     print(f"\nvot-hand: the centre is within 20 px in {percent(tracked_share())}% of frames")
 
 

@@ -77,10 +77,11 @@ def observed(stream: JoinedStream) -> Observation:
     if (arrays := cache.get(key)) is None:
         arrays = observe(stream.frames(), FPS).to_arrays()
         arrays["truth"] = np.array([(each.start, each.end) for each in stream.truth])
+        arrays["starts"] = np.array(stream.starts)
         cache.put(key, arrays)
     labels = [each.label for each in stream.clips if each.label != NONE]
     stream.truth = [
         Interval(label, *span) for label, span in zip(labels, arrays["truth"].tolist(), strict=True)
     ]
-    stream.seconds = float(arrays["span"][1])
+    stream.starts, stream.seconds = arrays["starts"].tolist(), float(arrays["span"][1])
     return Observation.from_arrays(arrays)

@@ -25,7 +25,7 @@ from handcue.datasets import NONE, Interval
 from handcue.detection.decoder import detect
 from handcue.detection.detector import Detector
 from handcue.detection.thresholds import leeway
-from handcue.evaluation.events import StreamScore, score_events
+from handcue.evaluation.events import ContestScore, StreamScore, score_contest, score_events
 from handcue.hands.observation import Observation
 from handcue.recognizer.builtin import BuiltIn
 from handcue.recognizer.model import Effort, Example, Model
@@ -36,6 +36,8 @@ AUTO = make_recipe("auto")
 FOLDS = range(len(SPEAKERS))
 HOME = ("fan_on", "fan_up", "fan_down", "light_on", "light_off", "set_thermo", "num2", "num3", "num4", "num5")
 REPEATERS = ("s08", "s11")  # in smarthome, they often make a gesture two to four times within one clip
+_TEN = ", ten gestures"
+_FINGERS = ("num1", "num2", "num4", "num5")
 _WIDENED = 0.3  # seconds by which shrec21's intervals are widened
 _USERS_SIDE = {"left": "right", "right": "left"}
 
@@ -80,9 +82,10 @@ def models_of(name: str, labels: tuple[str, ...] = ()) -> list[Model]:
 
 
 def clip_row(name: str) -> Row:
-    models, right, kept, agreed = models_of(name), [], [], []
+    title, name = name, name.removesuffix(_TEN)
+    models, right, kept, agreed = models_of(name, HOME * (name != title)), [], [], []
     for fold, model in enumerate(models):
-        tests = [example for example in in_fold(name, fold) if example.label != NONE]
+        tests = [example for example in in_fold(name, fold) if example.label in model.gestures]
         for test, answer in zip(tests, model.predict([test.observation for test in tests]), strict=True):
             right.append(answer.best == test.label)
             kept += [answer.label is not None] * right[-1]
@@ -91,7 +94,7 @@ def clip_row(name: str) -> Row:
     expected = np.mean([sum(model.detector.false_events().values()) for model in models if model.detector])
     talk = false_events([model.detector for model in models])
     return [
-        name,
+        title,
         *(percent(np.mean(each)) for each in (right, kept, agreed)),
         per_hour(len(talk)),
         round(expected),
@@ -101,6 +104,8 @@ def clip_row(name: str) -> Row:
 
 def untaught_row(name: str) -> Row:
     """A third of the gestures is left untaught in each fold."""
+    if name == "fists":
+        return _fists_row()
     gestures, answers = sorted({example.label for example in examples_of(name)} - {NONE}), []
     for fold in FOLDS:
         untaught = gestures[fold :: len(FOLDS)]
@@ -109,6 +114,18 @@ def untaught_row(name: str) -> Row:
         )
         answers += model.predict([each.observation for each in in_fold(name, fold) if each.label in untaught])
     return [name, len(answers), percent(np.mean([answer.label is None for answer in answers]))]
+
+
+def _fists_row() -> Row:
+    """smarthome's num0, which is made with a closed hand, and the photos of fists."""
+    answers = [
+        answer
+        for fold, model in enumerate(models_of("smarthome", _FINGERS))
+        for name, label in (("smarthome", "num0"), ("poses", "fist"))
+        for answer in model.predict([each.observation for each in in_fold(name, fold) if each.label == label])
+    ]
+    title = f"Fists, by a model of {', '.join(_FINGERS)}"
+    return [title, len(answers), percent(np.mean([answer.label is None for answer in answers]))]
 
 
 def shrec17_row(takes: int | None) -> Row:
@@ -140,24 +157,31 @@ class Shrec21Score:
     pose_delay: float  # and from a pose's start
 
 
-def shrec21_score(model: Model, sensitivity: float = 0.5) -> Shrec21Score:
-    found = gestures = count = detected = 0
+def score_widened(seen: Sequence[Event], truth: Sequence[Interval]) -> StreamScore:
+    """An event is right when it overlaps a widened interval of its label."""
+    hits = [(hit, each) for each in truth if (hit := _first_near(seen, each))]
+    return StreamScore(
+        len(truth), len(seen) - len(hits), delays=tuple(e.fired - each.end for e, each in hits)
+    )
+
+
+def _first_near(seen: Sequence[Event], gesture: Interval) -> Event | None:
+    near = (e for e in seen if e.start < gesture.end + _WIDENED and e.end > gesture.start - _WIDENED)
+    return next((event for event in near if event.label == gesture.label), None)
+
+
+def shrec21_score(model: Model) -> Shrec21Score:
+    score, contest = StreamScore(), ContestScore()
     delays: dict[bool, list[float]] = {False: [], True: []}
     for observation, truth in shrec21_recordings():
-        seen = events(model.detector, observation, sensitivity)
-        gestures, count = gestures + len(truth), count + len(seen)
+        seen = events(model.detector, observation)
+        score, contest = score + score_widened(seen, truth), contest + score_contest(seen, truth)
         for each in truth:
-            overlaps = {
-                e: min(e.end, each.end) - max(e.start, each.start) for e in seen if e.label == each.label
-            }
-            if hits := [event for event, overlap in overlaps.items() if overlap > -_WIDENED]:
-                found, is_pose = found + 1, hits[0].fired < hits[0].end
-                delays[is_pose].append(hits[0].fired - (each.start if is_pose else each.end))
-            detected += max(overlaps.values(), default=0) > (each.end - each.start) / 2
+            if hit := _first_near(seen, each):
+                is_pose = hit.fired < hit.end
+                delays[is_pose].append(hit.fired - (each.start if is_pose else each.end))
     medians = (float(np.median(delays[is_pose])) for is_pose in (False, True))
-    return Shrec21Score(
-        2 * found / (gestures + count), detected / gestures, (count - detected) / gestures, *medians
-    )
+    return Shrec21Score(score.f1, contest.detection_rate, contest.false_positives, *medians)
 
 
 def shrec21_examples(takes: int | None) -> list[Example]:
@@ -192,9 +216,9 @@ def stream_score(name: str, sensitivity: float = 0.5) -> StreamScore:
     return score
 
 
-def stream_row(title: str, score: StreamScore | None = None) -> Row:
-    score = score or stream_score(title)
-    return [title, score.gestures, f"{score.f1:.2f}", score.missed, score.false_events]
+def stream_row(name: str) -> Row:
+    score = stream_score(name)
+    return [name, score.gestures, f"{score.f1:.2f}", score.missed, score.false_events]
 
 
 @cache
@@ -209,10 +233,7 @@ def built_in_found(name: str, data: str, sensitivity: float = 0.5) -> tuple[floa
         for observation, truth in shrec21_recordings():
             seen = events(models[0].detector, observation, sensitivity)
             for each in filter(lambda each: each.label in _USERS_SIDE, truth):
-                near = (
-                    e.label for e in seen if e.start < each.end + _WIDENED and e.end > each.start - _WIDENED
-                )
-                own.append(_USERS_SIDE[each.label] in near)
+                own.append(bool(_first_near(seen, Interval(_USERS_SIDE[each.label], each.start, each.end))))
     else:
         for fold, model in enumerate(models):
             for each in in_fold(data, fold):
@@ -227,16 +248,23 @@ BUILT_IN_SETS = {
     "digits": ("airdigits-easy", "airdigits-hard"),
     "poses": ("poses",),
 }
+CLIPS_OF_BUILT_IN = {"gestures": "airshapes", "digits": "airdigits-easy", "poses": "poses"}
 
 
 def built_in_row(name: str) -> Row:
     talk = false_events([model.detector for model in built_ins(name)])
     found = {data: built_in_found(name, data) for data in BUILT_IN_SETS[name]}
+    tests = [(m, e) for fold, m in enumerate(built_ins(name)) for e in in_fold(CLIPS_OF_BUILT_IN[name], fold)]
+    answers = [
+        (model.predict([e.observation])[0], e.label) for model, e in tests if e.label in model.gestures
+    ]
+    named = np.mean([(answer.best == label, answer.label == label) for answer, label in answers], axis=0)
     shares = ", ".join(f"{data} {percent(own)}" for data, (own, _) in found.items())
     return [
         name,
         per_hour(len(talk)),
         shares,
+        *map(percent, named),
         percent(found["poses"][1]) if "poses" in found else "",
         _tally(talk),
     ]
@@ -259,12 +287,12 @@ TABLES: dict[str, tuple[list[str], Callable[..., Row], Sequence[object]]] = {
     "clips": (
         ["Taught", "Right, %", "Kept, %", "`watch` agrees, %", "False events an hour", "Expected", "Which"],
         clip_row,
-        ("smarthome", "signs", "airshapes", "airdigits-easy"),
+        ("smarthome", f"smarthome{_TEN}", "signs", "airshapes", "airdigits-easy"),
     ),
     "untaught": (
         ["Set", "Untaught clips", "Refused, %"],
         untaught_row,
-        ("smarthome", "signs", "airdigits-easy"),
+        ("smarthome", "signs", "airdigits-easy", "fists"),
     ),
     "shrec17": (["shrec17 takes", "Right, %"], shrec17_row, (None, 3)),
     "shrec21": (
@@ -285,7 +313,15 @@ TABLES: dict[str, tuple[list[str], Callable[..., Row], Sequence[object]]] = {
         ("smarthome", "airshapes"),
     ),
     "built-in": (
-        ["Built-in model", "False events an hour", "Found, %", "Other poses refused, %", "Which"],
+        [
+            "Built-in model",
+            "False events an hour",
+            "Found by `watch`, %",
+            "`best` right, %",
+            "`label` right, %",
+            "Other poses refused, %",
+            "Which",
+        ],
         built_in_row,
         tuple(FITS),
     ),

@@ -39,7 +39,9 @@ def from_afar(height: int, clip: Path, number: int) -> Observation:
 
 
 def beside_a_talker(clip: Path, number: int) -> Observation:
-    talkers = [each for each in examples_of("everyday") if sum(len(h.times) for h in each.observation.hands) > 150]
+    talkers = [
+        each for each in examples_of("everyday") if sum(len(h.times) for h in each.observation.hands) > 150
+    ]
     frames = read_frames(DATA / "everyday" / Path(talkers[number % len(talkers)].name).name)
     return observe(side_by_side(clip, [frame.rgb(640) for frame in frames]), rate_of(clip))
 
@@ -59,11 +61,16 @@ def as_recorded() -> dict[int, Observation]:
 
 
 def answers(seen: dict[int, Observation]) -> dict[int, Prediction]:
-    return {n: models_of(SET)[fold_of(SET, examples_of(SET)[n])].predict([each])[0] for n, each in seen.items()}
+    return {
+        n: models_of(SET)[fold_of(SET, examples_of(SET)[n])].predict([each])[0] for n, each in seen.items()
+    }
 
 
 def scored(title: str, seen: dict[int, Observation]) -> list[object]:
-    right = [(each.best == (label := examples_of(SET)[n].label), each.label == label) for n, each in answers(seen).items()]
+    right = [
+        (each.best == (label := examples_of(SET)[n].label), each.label == label)
+        for n, each in answers(seen).items()
+    ]
     return [title, len(seen), *map(percent, np.mean(right, axis=0))]
 
 
@@ -74,7 +81,9 @@ def camera_rows() -> Iterator[list[object]]:
 
 
 def far_rows() -> Iterator[list[object]]:
-    numbers = [n for n, each in enumerate(examples_of(SET)) if each.label in POSES and each.observation.hands][::2]
+    numbers = [
+        n for n, each in enumerate(examples_of(SET)) if each.label in POSES and each.observation.hands
+    ][::2]
     yield scored("Poses as recorded", {number: as_recorded()[number] for number in numbers})
     for height in HEIGHTS:
         yield scored(f"Poses {height} px tall in 720p", observed(partial(from_afar, height), numbers))
@@ -83,7 +92,9 @@ def far_rows() -> Iterator[list[object]]:
 def bystander_rows() -> Iterator[list[object]]:
     def fires(number: int, observation: Observation) -> bool:
         example = examples_of(SET)[number]
-        return example.label in [e.label for e in events(models_of(SET)[fold_of(SET, example)].detector, observation)]
+        return example.label in [
+            e.label for e in events(models_of(SET)[fold_of(SET, example)].detector, observation)
+        ]
 
     alone = [number for number, each in as_recorded().items() if fires(number, each)][::3]
     still = [fires(*each) for each in observed(beside_a_talker, alone).items()]
@@ -110,7 +121,9 @@ def box_sheet() -> np.ndarray:
         picture = next(frame for frame in read_frames(clip) if frame.time >= time).rgb()
         low, high = (each * max(picture.shape) for each in (points.min(axis=0), points.max(axis=0)))
         side = round(1.3 * (high - low).max())
-        tiles.append(cv2.resize(cv2.getRectSubPix(picture, (side, side), ((low + high) / 2).tolist()), (72, 72)))
+        tiles.append(
+            cv2.resize(cv2.getRectSubPix(picture, (side, side), ((low + high) / 2).tolist()), (72, 72))
+        )
     return np.vstack([np.hstack(tiles[first : first + 20]) for first in range(0, BOXES, 20)])
 
 

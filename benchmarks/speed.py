@@ -3,16 +3,23 @@
 python -m benchmarks.speed
 """
 
+import os
+import subprocess
+import sys
+import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchmarks import peer
-from benchmarks.common import DATA, clips_of, cpu_ms, examples_of, print_table
-from handcue import Recognizer
-from handcue.threads import one_thread
-from handcue.video import read_frames
+import numpy as np
 
-CLIPS = 18
+from benchmarks import peer
+from benchmarks.common import DATA, clips_of, cpu_ms, examples_of, percent, print_table
+from handcue import Recognizer, Spotter
+from handcue.demo import render_empty_room
+from handcue.threads import one_thread
+from handcue.video import read_frames, write_video
+
+CLIPS, COMMAND_CLIPS, IDLE_SECONDS = 18, 120, 20
 ROUNDS = 3  # the contestants take turns, so that a slow spell of the machine hits them all
 
 
@@ -59,11 +66,54 @@ def phone_rows() -> Iterator[list[str]]:
     ]
 
 
+def command_rows() -> Iterator[list[str]]:
+    """The whole of `predict`, with its own start and its workers'."""
+    clips = [str(each.clip) for each in clips_of("smarthome")][::3][:COMMAND_CLIPS]
+    with tempfile.TemporaryDirectory() as folder:
+        taught("smarthome").save(model := Path(folder, "smarthome.handcue"))
+        before = os.times()
+        subprocess.run([sys.executable, "-m", "handcue", "predict", "-m", model, *clips], capture_output=True)
+    ours = sum(os.times()[2:4]) - sum(before[2:4])
+    full = peer.run_mediapipe([(clip, None) for clip in clips])
+    yield [f"{len(clips)} smarthome clips", f"{ours:.1f}", f"{full:.1f}", f"1/{full / ours:.1f}"]
+
+
+def watch(clips: Sequence[Path]) -> float:
+    """As `handcue watch` does, with the built-in gestures. Returns the seconds of video."""
+    seconds = 0.0
+    for clip in clips:
+        spotter = Spotter(live=False)
+        for frame in read_frames(clip):
+            spotter.push(frame)
+        seconds += spotter.seconds
+    return seconds
+
+
+def watch_rows() -> Iterator[list[str]]:
+    with tempfile.TemporaryDirectory() as folder:
+        write_video(idle := Path(folder, "idle.mp4"), render_empty_room(IDLE_SECONDS, 0, (1920, 1080), 30))
+        for title, clips in (
+            ("everyday", [e.clip for e in clips_of("everyday")[::4]]),
+            ("An idle 1080p room", [idle]),
+        ):
+            seconds = watch(clips)
+            decoding, ours = np.min(
+                [(cpu_ms(count_frames, clips), cpu_ms(watch, clips)) for _ in range(2)], 0
+            )
+            yield [
+                title,
+                *(percent(spent / 1000 / seconds) for spent in (decoding, ours)),
+                f"{ours / decoding:.2f}",
+            ]
+
+
 def main() -> None:
     with one_thread():
         columns = ["Decoding", "handcue", "MediaPipe, full", "MediaPipe, fastest", "Of full", "Of fastest"]
         print_table(["CPU ms a frame", *columns], peer_rows())
         print_table(["CPU ms a frame", "Decoding", "handcue", "Ratio"], phone_rows())
+        print_table(["`watch`, % of a core", "Decoding", "handcue", "Ratio"], watch_rows())
+        print_table(["CPU seconds", "`handcue predict`", "MediaPipe, full", "Of full"], command_rows())
 
 
 if __name__ == "__main__":

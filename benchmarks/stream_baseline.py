@@ -1,14 +1,15 @@
 """The baseline for streams: a sliding window with a threshold over the peer's SVM."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks import peer
 from benchmarks.joined import JoinedStream
 from handcue import Event
-from handcue.datasets import NONE, LabelledClip
-from handcue.evaluation.events import StreamScore, score_events
+from handcue.hands.observation import Observation
 
 STRIDE = 0.2  # seconds
 LENGTHS = (0.6, 1.0, 1.4)  # of the median taught clip
@@ -16,44 +17,49 @@ MARGINS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8)
 STREAKS = (1, 2, 3, 5)  # windows in a row that must agree
 
 
-def best_score(streams: Sequence[JoinedStream], clips: Sequence[LabelledClip]) -> StreamScore:
-    """Its window, threshold and streak are those that do best on these very streams, which flatters it."""
-    totals: dict[tuple[float, float, int], StreamScore] = {}
-    for stream in streams:
-        taught = [each for each in clips if each.person != stream.clips[0].person and each.label != NONE]
-        examples = peer.peer_landmarks([each.clip for each in taught])
-        svm = peer.fit_svm(
-            np.array([peer.features(each.points) for each in examples]), np.array([e.label for e in taught])
+class Setting(NamedTuple):
+    length: float
+    margin: float
+    streak: int
+
+
+class Baseline:
+    def __init__(self, examples: Sequence[peer.Landmarks], labels: Sequence[str]) -> None:
+        self._svm = peer.fit_svm(
+            np.array([peer.features(each.points) for each in examples]), np.array(labels)
         )
-        svm.decision_function_shape = "ovo"
-        usual = np.median([each.times[-1] for each in examples])
-        seen = _joined_landmarks(stream)
-        ends = np.arange(STRIDE, stream.seconds, STRIDE)
+        self._svm.decision_function_shape = "ovo"
+        self._usual = np.median([each.times[-1] - each.times[0] for each in examples])
+
+    def events(self, seen: peer.Landmarks) -> Iterator[tuple[Setting, list[Event]]]:
+        """Under every setting."""
+        ends, labels = np.arange(STRIDE, seen.times[-1] + STRIDE, STRIDE), self._svm.classes_
         for length in LENGTHS:
-            windows = [seen.points[(seen.times > end - length * usual) & (seen.times <= end)] for end in ends]
-            duels = svm.decision_function(np.array([peer.features(window).ravel() for window in windows]))
-            table = np.full((len(ends), len(svm.classes_), len(svm.classes_)), np.inf)
-            first, second = np.triu_indices(len(svm.classes_), 1)
+            seconds = length * self._usual
+            windows = [seen.points[(seen.times > end - seconds) & (seen.times <= end)] for end in ends]
+            duels = self._svm.decision_function(np.array([peer.features(each).ravel() for each in windows]))
+            table = np.full((len(ends), len(labels), len(labels)), np.inf)
+            first, second = np.triu_indices(len(labels), 1)
             table[:, first, second], table[:, second, first] = duels, -duels
             closest = table.min(axis=2)  # each gesture's narrowest win
-            for margin in MARGINS:
-                labels = np.where(closest.max(axis=1) > margin, svm.classes_[closest.argmax(axis=1)], "")
-                for streak in STREAKS:
-                    score = score_events(
-                        _events(labels, ends, length * usual, streak), stream.truth, stream.seconds
-                    )
-                    totals[length, margin, streak] = (
-                        totals.get((length, margin, streak), StreamScore()) + score
-                    )
-    return min(totals.values(), key=lambda score: score.missed + score.false_events)
+            for margin, streak in product(MARGINS, STREAKS):
+                winners = np.where(closest.max(axis=1) > margin, labels[closest.argmax(axis=1)], "")
+                yield Setting(length, margin, streak), _events(winners, ends, seconds, streak)
 
 
-def _joined_landmarks(stream: JoinedStream) -> peer.Landmarks:
+def joined_landmarks(stream: JoinedStream) -> peer.Landmarks:
     """Each clip's landmarks at its place in the stream, so the peer is spared the cross-fades."""
     parts = peer.peer_landmarks([each.clip for each in stream.clips])
     times = np.concatenate([part.times + start for part, start in zip(parts, stream.starts, strict=True)])
     order = np.argsort(times)
     return peer.Landmarks(times[order], np.concatenate([part.points for part in parts])[order])
+
+
+def given_landmarks(observation: Observation) -> peer.Landmarks:
+    """Those of a landmark recording with one hand."""
+    hands = observation.focused(observation.start, observation.end, 0).hands
+    times, points = (np.concatenate([getattr(hand, name) for hand in hands]) for name in ("times", "points"))
+    return peer.Landmarks(times, points[:, None])
 
 
 def _events(labels: np.ndarray, ends: np.ndarray, length: float, streak: int) -> list[Event]:

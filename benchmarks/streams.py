@@ -1,159 +1,157 @@
-"""Spotting in streams of unseen people, beside a sliding window over the peer's classifier.
+"""Spotting: silence in talk, gestures found, promptness and the cost of fitting, beside the MediaPipe baseline.
 
-python -m benchmarks.streams [--only scores false cpu memory] [--no-peer]
+python -m benchmarks.streams [--only TABLE ...] [--plot docs/sensitivity.png]
 """
 
 import argparse
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import cycle, islice
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
-from joblib import Parallel, delayed
 
-from benchmarks import stream_baseline
-from benchmarks.common import clips_of, examples_of, print_table
-from benchmarks.joined import FPS, JoinedStream
-from handcue import Event, Recognizer, Spotter, load
-from handcue.datasets import NONE, LabelledClip
-from handcue.demo import render_empty_room, render_stream
+from benchmarks import peer, replay
+from benchmarks.common import clips_of, cpu_ms, examples_of, on_every_core, percent, print_table
+from benchmarks.joined import observed
+from benchmarks.replay import FOLDS, HOME, REPEATERS, Row, events, in_fold
+from benchmarks.stream_baseline import Baseline, Setting, given_landmarks, joined_landmarks
+from handcue import Recognizer, load
+from handcue.datasets import NONE
+from handcue.detection.decoder import detect
+from handcue.detection.detector import Detector
 from handcue.evaluation.events import StreamScore, score_events
+from handcue.hands.observation import Observation
+from handcue.recognizer.builtin import built_in
 from handcue.threads import one_thread
+from handcue.tracking.observer import Observer
+from handcue.video import read_frames
 
-HOME = ("fan_on", "fan_up", "fan_down", "light_on", "light_off", "set_thermo", "num2", "num3", "num4", "num5")
-REPEATERS = ("s08", "s11")  # in smarthome, they often make a gesture two to four times within one clip
-
-
-def chosen(name: str) -> list[LabelledClip]:
-    return [each for each in clips_of(name) if name != "smarthome" or each.label in HOME]
+SENSITIVITIES = (0.25, 0.375, 0.5, 0.625, 0.75)
+CURVES = {"gestures": "airshapes", "poses": "poses", "digits": "airdigits-easy", "smarthome": "smarthome"}
 
 
-def taught(name: str, without: str = "") -> Recognizer:
-    labels = {each.label for each in chosen(name)} - {NONE}
-    return Recognizer().fit_examples(
-        [e for e in examples_of(name) if e.label in labels and e.person != without]
-    )
+def baseline_row(name: str) -> Row:
+    """Its setting is the one that does best on these very recordings, which flatters it."""
+    scores: dict[Setting, StreamScore] = defaultdict(StreamScore)
+    if name == "shrec21":
+        taught = [each for each in replay.shrec21_examples(None) if each.label != NONE]
+        baseline = Baseline([given_landmarks(each.observation) for each in taught], [e.label for e in taught])
+        for observation, truth in replay.shrec21_recordings():
+            for setting, found in baseline.events(given_landmarks(observation)):
+                scores[setting] += replay.score_widened(found, truth)
+    else:
+        clips = [e for e in clips_of(name) if e.label in HOME or (name != "smarthome" and e.label != NONE)]
+        for person, stream in replay.streams_of(name).items():
+            others = [each for each in clips if each.person != person]
+            baseline = Baseline(peer.peer_landmarks([e.clip for e in others]), [e.label for e in others])
+            observed(stream)
+            for setting, found in baseline.events(joined_landmarks(stream)):
+                if name != "smarthome" or person not in REPEATERS:
+                    scores[setting] += score_events(found, stream.truth, stream.seconds)
+    best = max(scores, key=lambda setting: scores[setting].f1)
+    talk = peer.peer_landmarks([each.clip for each in clips_of("everyday")])
+    false_events = sum(len(dict(baseline.events(each))[best]) for each in talk)
+    return [name, f"{scores[best].f1:.2f}", replay.per_hour(false_events)]
 
 
-def spot(recognizer: Recognizer, frames: Iterable[np.ndarray]) -> list[Event]:
-    spotter = Spotter(recognizer, live=False)
-    return [
-        event for i, frame in enumerate(frames) for event in spotter.push(frame, i / FPS)
-    ] + spotter.flush()
+def curve(name: str) -> list[tuple[int, float]]:
+    """False events an hour and the share of gestures that fire, at each sensitivity."""
+    models, points = replay.models_of(name) if name == "smarthome" else replay.built_ins(name), []
+    for sensitivity in SENSITIVITIES:
+        fired = [
+            each.label
+            in [event.label for event in events(models[fold].detector, each.observation, sensitivity)]
+            for fold in FOLDS
+            for each in in_fold(CURVES[name], fold)
+            if each.label in models[fold].gestures
+        ]
+        talk = replay.false_events([model.detector for model in models], sensitivity)
+        points.append((replay.per_hour(len(talk)), float(np.mean(fired))))
+    return points
 
 
-def streams_of(name: str) -> dict[str, JoinedStream]:
-    people = sorted({each.person for each in chosen(name)})
-    return {
-        p: JoinedStream([each for each in chosen(name) if each.person == p], seed)
-        for seed, p in enumerate(people)
-    }
+def print_curves(plot: str | None) -> None:
+    curves = dict(zip(CURVES, on_every_core(curve, CURVES), strict=True))
+    rows = ([name, *(f"{rate}, {percent(found)}" for rate, found in each)] for name, each in curves.items())
+    print_table(["False events an hour, and found %, at sensitivity", *map(str, SENSITIVITIES)], rows)
+    if plot:
+        from matplotlib.figure import Figure
+
+        axes = (figure := Figure((6.4, 3.8), layout="constrained")).subplots()
+        for name, points in curves.items():
+            rates, found = np.transpose(points) * [[1], [100]]
+            (line,) = axes.plot(rates, found, ".-", label=f"{name}, on {CURVES[name]}")
+            axes.plot(rates[2], found[2], "o", color=line.get_color(), markersize=9)
+        axes.set_xscale("symlog", linthresh=10)
+        axes.set(xlabel="False events an hour of talk", ylabel="Gestures that fire, %", xlim=-0.5)
+        axes.xaxis.set_major_formatter("{x:.0f}")
+        axes.grid(alpha=0.3)
+        axes.legend(title="The large dot is the default")
+        figure.savefig(plot, dpi=110)
 
 
-def play(recognizer: Recognizer, stream: JoinedStream) -> tuple[JoinedStream, StreamScore]:
-    events = spot(recognizer, stream.frames())
-    return stream, score_events(events, stream.truth, stream.seconds)
-
-
-def row(title: str, score: StreamScore) -> list[object]:
-    figures = score.to_json()
-    rounded = [f"{figures[key]:.2f}" for key in ("f1", "precision", "recall", "false_per_minute", "delay")]
-    return [title, score.gestures, *rounded, score.missed, score.false_events, score.fired_twice]
-
-
-def score_rows(with_peer: bool) -> Iterator[list[object]]:
-    for name in ("smarthome", "airshapes"):
-        streams = streams_of(name)
-        played = Parallel(-1)(
-            delayed(play)(taught(name, person), stream) for person, stream in streams.items()
+def promptness_rows() -> Iterator[Row]:
+    """On every third smarthome clip."""
+    models, examples = replay.models_of("smarthome"), examples_of("smarthome")[::3]
+    swipes, later, same = built_in("gestures").detector, [], []
+    for example, clip in zip(examples, clips_of("smarthome")[::3], strict=True):
+        detector = models[replay.fold_of("smarthome", example)].detector
+        alone, beside = (_poses_fired(example.observation, detector, *more) for more in ((), (swipes,)))
+        later += [beside[label] - alone[label] for label in alone.keys() & beside.keys()]
+        halved = Observer()
+        for frame in read_frames(clip.clip):
+            if frame.index % 2 == 0:
+                halved.push(frame)
+        labels = (
+            Counter(e.label for e in events(detector, o)) for o in (example.observation, halved.observation())
         )
-        scores = dict(zip(streams, (score for _, score in played), strict=True))
-        yield row(name, sum(scores.values(), StreamScore()))
-        if name == "smarthome":
-            once = sum((score for person, score in scores.items() if person not in REPEATERS), StreamScore())
-            yield row(f"{name}, without {' and '.join(REPEATERS)}", once)
-        if with_peer:
-            yield row(
-                f"{name}, baseline",
-                stream_baseline.best_score([stream for stream, _ in played], chosen(name)),
-            )
+        same.append(next(labels) == next(labels))
+    yield ["The most that built-in swipes delay a taught pose, s", f"{max(later):.2f}"]
+    yield ["Clips with the same events from every other frame, %", percent(np.mean(same))]
 
 
-def false_rows() -> Iterator[list[object]]:
-    shapes = taught("airshapes")
-    played = Parallel(-1)(delayed(play)(shapes, stream) for stream in streams_of("signs").values())
-    score = sum((score for _, score in played), StreamScore())
-    yield ["streams of signs", "airshapes", f"{score.seconds / 60:.1f}", score.false_events]
-    models = {"airshapes": shapes, "smarthome": taught("smarthome"), "built-in": load()}
-    found = Parallel(-1)(
-        delayed(_in_empty_room)(recognizer, seed) for seed, recognizer in enumerate(models.values())
-    )
-    for name, events in zip(models, found, strict=True):
-        yield ["rendered empty room", name, 10, len(events)]
+def _poses_fired(observation: Observation, *detectors: Detector) -> dict[object, float]:
+    found = detect([(detector, False) for detector in detectors], observation)
+    return {e.label: e.now / 20 for e in reversed(found) if e.phase == "start" and e.candidate.match.is_pose}
 
 
-def _in_empty_room(recognizer: Recognizer, seed: int) -> list[Event]:
-    return spot(recognizer, render_empty_room(600, seed, (320, 240), FPS))
-
-
-def core_share(recognizer: Recognizer, frames: Iterable[np.ndarray]) -> str:
-    """Of one core at 30 frames a second, for `push` alone. The first second loads the networks."""
-    spotter, spent = Spotter(recognizer, live=False), []
-    for index, frame in enumerate(frames):
-        started = time.process_time()
-        spotter.push(frame, index / FPS)
-        spent.append(time.process_time() - started)
-    return f"{np.mean(spent[FPS:]) * FPS:.1%}"
-
-
-def cpu_rows() -> Iterator[list[object]]:
-    size, noise = (640, 480), np.random.default_rng(0)
-    room = next(iter(render_empty_room(1, 0, size, FPS)))
-    still = [np.clip(room + noise.normal(0, 3, room.shape), 0, 255).astype(np.uint8) for _ in range(16)]
-    gestures = ("left", "victory", "clockwise", "up", "thumbs_up", "wave")
-    with one_thread():
-        for name, recognizer in (("built-in", load()), ("airshapes", taught("airshapes"))):
-            busy = core_share(recognizer, streams_of("airshapes")["s08"].frames())
-            calm = core_share(recognizer, render_stream(gestures, 1, size, FPS).frames())
-            yield [name, busy, calm, core_share(recognizer, islice(cycle(still), 20 * FPS))]
-
-
-def memory_rows(minutes: Sequence[int] = (5, 30, 60)) -> Iterator[list[object]]:
-    fps = 10
-    loop = list(render_stream(("left", "clockwise", "up"), 1, (320, 240), fps).frames())
-    spotter, frames, events = Spotter(live=False), enumerate(cycle(loop)), 0
-    for earlier, minute in zip((0, *minutes), minutes, strict=False):
-        events += sum(
-            len(spotter.push(frame, i / fps)) for i, frame in islice(frames, (minute - earlier) * 60 * fps)
-        )
-        with open("/proc/self/statm") as status:  # noqa: PTH123
-            yield [minute, events, f"{int(status.read().split()[1]) * 4096 / 1e6:.0f}"]
+def fitting_rows() -> Iterator[Row]:
+    """CPU seconds, from cached observations."""
+    examples = examples_of("smarthome")
+    few = [each for label in HOME for each in [each for each in examples if each.label == label][::4][:5]]
+    for title, taught in (
+        ("10 gestures of 5 takes", few),
+        (f"{len(examples)} clips of 17 gestures", examples),
+    ):
+        fresh = [
+            replace(each, observation=Observation.from_arrays(each.observation.to_arrays()))
+            for each in taught
+        ]
+        yield [f"Fitting {title}, s", f"{cpu_ms(Recognizer().fit_examples, fresh) / 1000:.1f}"]
+    built_in.cache_clear()
+    started = time.process_time()
+    load("gestures", "poses", "digits")
+    yield ["Opening the three built-in models, s", f"{time.process_time() - started:.2f}"]
 
 
 def main() -> None:
+    tables = [*(name for name in replay.TABLES if name != "shrec17"), "baseline", "curves", "times"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parts = ("scores", "false", "cpu", "memory")
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--no-peer", action="store_true")
+    parser.add_argument("--only", nargs="+", choices=tables, default=tables)
+    parser.add_argument("--plot")
     arguments = parser.parse_args()
-    if "scores" in arguments.only:
-        columns = [
-            "F1",
-            "Precision",
-            "Recall",
-            "False a minute",
-            "Delay, s",
-            "Missed",
-            "False",
-            "Fired twice",
-        ]
-        print_table(["Streams", "Gestures", *columns], score_rows(not arguments.no_peer))
-    if "false" in arguments.only:
-        print_table(["Video", "Model", "Minutes", "Events"], false_rows())
-    if "cpu" in arguments.only:
-        print_table(["Model", "airshapes stream", "Rendered gestures", "Still scene"], cpu_rows())
-    if "memory" in arguments.only:
-        print_table(["Minutes of video", "Events", "Resident MB"], memory_rows())
+    for table in arguments.only:
+        if table == "baseline":
+            rows = map(baseline_row, ("smarthome", "airshapes", "shrec21"))
+            print_table(["MediaPipe baseline", "F1", "False events an hour"], rows)
+        elif table == "curves":
+            print_curves(arguments.plot)
+        elif table == "times":
+            with one_thread():
+                print_table(["", "Measured"], [*fitting_rows(), *promptness_rows()])
+        else:
+            print_table(replay.TABLES[table][0], replay.rows(table))
 
 
 if __name__ == "__main__":

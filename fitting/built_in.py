@@ -27,7 +27,9 @@ from handcue.recognizer.builtin import BUILT_IN
 _NOTHING_HELD = np.zeros(0, int)
 _USERS_SIDE = {"left": "right", "right": "left"}  # SHREC names directions as its performers saw them
 _SWIPES = ("left", "right", "up", "down")
-_SWIPES_REGIMEN = Regimen(effort=5, members=3, decay=0.05, ordinary=2, made_up=0.4, parts=0.08, unseen_ends=0.1, blur=1)
+_SWIPES_REGIMEN = Regimen(
+    effort=5, members=3, decay=0.05, ordinary=2, made_up=0.4, parts=0.08, unseen_ends=0.1, blur=1
+)
 # One digit often begins or ends another, and hardly any is made by chance.
 _DIGITS_REGIMEN = Regimen(effort=5, members=2, decay=0.05, ordinary=1, made_up=0.15, parts=0.4)
 # Chosen by the replay, on speakers who were left out.
@@ -57,7 +59,13 @@ def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
                 )
     takes += [_mirrored(take, labels) for take in takes if take.ticks.place.any()]
     return _movements(
-        labels, takes, [draw(ways[NONE]) for _ in range(200)], sources, ordinary, _SWIPES_REGIMEN, _SWIPE_THRESHOLD
+        labels,
+        takes,
+        [draw(ways[NONE]) for _ in range(200)],
+        sources,
+        ordinary,
+        _SWIPES_REGIMEN,
+        _SWIPE_THRESHOLD,
     )
 
 
@@ -83,7 +91,8 @@ def fit_digits(sources: Sources, ordinary: Ordinary) -> Detector:
         )
     unwanted = [draw(others[label]) for label in ("left", "right", "up") for _ in range(30)]
     return replace(
-        _movements(labels, takes, unwanted, sources, ordinary, _DIGITS_REGIMEN, _DIGIT_THRESHOLD), verifier=verifier
+        _movements(labels, takes, unwanted, sources, ordinary, _DIGITS_REGIMEN, _DIGIT_THRESHOLD),
+        verifier=verifier,
     )
 
 

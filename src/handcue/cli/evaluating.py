@@ -55,9 +55,7 @@ class Job:
         annotated = annotated_recordings(self.clips, self.data)
         for recipe in recipes:
             if recipe.name != "auto":
-                why = (
-                    f"{recipe.name} works on whole clips and cannot watch a stream"
-                )
+                why = f"{recipe.name} works on whole clips and cannot watch a stream"
                 self._leave_out(recipe, HandcueError(why), recipes)
         examples = {e.name: e for e in observe_with_progress(self.recognizer, self.clips, self.errors)}
         wholes = self.recognizer.observe_recordings([each.whole for each in annotated])

@@ -133,7 +133,13 @@ class Scanner:
             yield (SCENE,), scene, None
 
     def _candidates(
-        self, hands: Hands, ticks: Ticks, partner: Ticks | None, is_pose: bool, ends: Array, tracks: Mapping[int, HandTrack]
+        self,
+        hands: Hands,
+        ticks: Ticks,
+        partner: Ticks | None,
+        is_pose: bool,
+        ends: Array,
+        tracks: Mapping[int, HandTrack],
     ) -> Iterator[Candidate]:
         if is_pose and (
             hands == (SCENE,) or hands[0] > hands[-1]

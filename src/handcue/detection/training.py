@@ -20,7 +20,9 @@ from handcue.hands.observation import Observation
 from handcue.learning.classifier import even_sample
 
 _MOST_TAKES = 500
-_ELUSIVE = 0.8  # of a gesture's takes; if fewer agree on its hands and on whether it moves, it is hard to track
+_ELUSIVE = (
+    0.8  # of a gesture's takes; if fewer agree on its hands and on whether it moves, it is hard to track
+)
 
 
 def fit_detector(

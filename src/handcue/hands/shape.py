@@ -5,7 +5,18 @@ from itertools import pairwise
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.hands.geometry import THUMB_TIP, TIPS, WRIST, between, cross, dot, hand_size, length, rightness, unit
+from handcue.hands.geometry import (
+    THUMB_TIP,
+    TIPS,
+    WRIST,
+    between,
+    cross,
+    dot,
+    hand_size,
+    length,
+    rightness,
+    unit,
+)
 
 # The columns that `describe_hands` returns.
 RAISED = slice(0, 5)  # each finger from the thumb, 0 folded to 1 raised

@@ -24,7 +24,7 @@ Measured = Sequence[Any]  # a clip's measurement by each cue
 _SHARPNESS = 8  # turns the SVM's scores into shares
 _MOST_NONES = 300
 _FIRED = 0.25  # added to the score of a gesture that the detector is sure of
-_SURE_OF_A_CLIP = 0.55  # the score at which the whole clip speaks for a gesture whose hands are hard to track
+_SURE_OF_A_CLIP = 0.4  # the score at which the whole clip speaks for a gesture whose hands are hard to track
 _SURE_OF_ONE = 0.65  # and the familiarity at which it does for a lone gesture, whose score is always 1
 
 

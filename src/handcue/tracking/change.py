@@ -13,7 +13,10 @@ _CUT_CONTRAST = 8  # grey levels; a blank picture correlates with nothing
 
 def changed_share(first: Array, second: Array) -> float:
     """The share of pixels that differ by more than noise."""
-    return cv2.countNonZero(cv2.threshold(cv2.absdiff(first, second), _NOISE, 1, cv2.THRESH_BINARY)[1]) / first.size
+    return (
+        cv2.countNonZero(cv2.threshold(cv2.absdiff(first, second), _NOISE, 1, cv2.THRESH_BINARY)[1])
+        / first.size
+    )
 
 
 class CutDetector:
