@@ -99,7 +99,7 @@ def test_a_still_hand_below_its_busy_partner_is_doubted(other, doubted):
 @pytest.mark.parametrize("left_hand", [False, True])
 @pytest.mark.parametrize("name", BUILT_IN["poses"])
 def test_built_in_poses_with_either_hand(name, left_hand):
-    clip = render_gesture("open" if name == "palm" else name, 3, fps=10, hold=1.2, left_hand=left_hand)
+    clip = render_gesture("open" if name == "palm" else name, 2, fps=10, hold=1.2, left_hand=left_hand)
     assert load("poses").set_params(fps=10).recognize(clip).label == name
 
 
