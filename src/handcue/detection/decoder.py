@@ -15,7 +15,8 @@ from handcue.detection.ticks import RATE
 from handcue.hands.observation import Observation
 
 # All in ticks.
-_SETTLE = 5  # after a movement ends, in case a better reading follows
+_PAUSE = 5  # after a movement ends, in case a better reading follows
+_SETTLE = 5  # by which two readings of one movement may differ at either end
 _FLICKER = 4  # for which a held pose, or the beginning of a movement, may be lost or misread
 _WAY_BACK = 30  # after a swipe, in which the opposite move is the hand returning
 _SLOW_WAY_BACK = 60  # and in which it is, if it is much slower
@@ -75,7 +76,8 @@ class _Gesture:
             self.latest, self.end = candidate, candidate.match.end
 
     def detection(self, phase: Literal["start", "end"], now: int) -> Detection:
-        return Detection(phase, self.candidate, self.latest, self.start, self.end, now)
+        span = (self.start, self.end) if self.candidate.match.is_pose else self.candidate.core
+        return Detection(phase, self.candidate, self.latest, *span, now)
 
 
 class Decoder:
@@ -84,7 +86,7 @@ class Decoder:
         self._begun: dict[tuple[Hands, Label, int], Candidate] = {}  # the latest from each starting point
         self._moved: dict[int, _Gesture] = {}  # each hand's last movement
         self._holds: list[_Gesture] = []
-        self._failed: dict[tuple[Hands, Label], tuple[int, int]] = {}  # the first and last tick at which
+        self._failed: dict[tuple[Hands, Label], tuple[int, int]] = {}  # from and to which tick
 
     @property
     def busy(self) -> bool:
@@ -154,7 +156,7 @@ class Decoder:
     def _must_wait(self, candidate: Candidate, now: int) -> bool:
         """Whether it has only just ended, or could be part of a longer gesture that seems to be under way."""
         match = candidate.match
-        return now - match.end < _SETTLE or any(
+        return now - match.end < _PAUSE or any(
             begun.match.label != match.label
             and begun.shares_a_hand(candidate)
             and begun.match.start < match.start + 0.3 * (match.end - match.start)

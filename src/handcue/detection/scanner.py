@@ -13,7 +13,7 @@ from handcue.arrays import Array
 from handcue.detection.context import doubt_about
 from handcue.detection.detector import Detector, Match
 from handcue.detection.segments import AFTER
-from handcue.detection.takes import restless
+from handcue.detection.takes import Take, restless
 from handcue.detection.ticks import RATE, Ticks
 from handcue.hands.observation import Observation
 from handcue.hands.pairing import could_pair
@@ -53,6 +53,13 @@ class Candidate:
     def rows(self) -> slice:
         return slice(max(self.match.start - self.ticks.first, 0), self.match.end - self.ticks.first + 1)
 
+    @property
+    def core(self) -> tuple[int, int]:
+        """The first and last tick of a movement. The match may take in the stillness around it."""
+        span = self.rows.start, self.rows.stop - 1
+        first, last = Take(0, 1, self.ticks, None, np.zeros(0, int), span).core
+        return self.ticks.first + max(first, span[0]), self.ticks.first + min(last + 1, span[1])
+
     @cached_property
     def merit(self) -> float:
         """Of two readings of one movement, the one that explains more of it wins."""
@@ -62,7 +69,7 @@ class Candidate:
 
     @property
     def swipe(self) -> Swipe | None:
-        """The fast part of a straight movement. The match may take in the stillness around it."""
+        """The fast part of a straight movement."""
         for points in (self.ticks.course, self.ticks.palm):  # opening fingers bend the first
             steps = np.diff(points[self.rows] @ (1, 1j))
             if abs(shift := steps.sum()) > 0.82 * np.abs(steps).sum() + 0.2:
