@@ -31,7 +31,7 @@ _SWIPES_REGIMEN = Regimen(
     effort=5, members=3, decay=0.05, ordinary=2, made_up=0.4, parts=0.08, unseen_ends=0.1, blur=1
 )
 # One digit often begins or ends another, and hardly any is made by chance.
-_DIGITS_REGIMEN = Regimen(effort=5, members=2, decay=0.05, ordinary=1, made_up=0.15, parts=0.4)
+_DIGITS_REGIMEN = Regimen(effort=5, decay=0.05, ordinary=1, made_up=0.15, parts=0.4)
 # Chosen by the replay, on speakers who were left out.
 _SWIPE_THRESHOLD, _DIGIT_THRESHOLD, _POSE_THRESHOLD = 2.5, -2.5, -0.2
 

@@ -15,7 +15,7 @@ from handcue.detection.ticks import RATE
 from handcue.hands.observation import Observation
 
 # All in ticks.
-_PAUSE = 5  # after a movement ends, in case a better reading follows
+_PAUSE = 3  # after a movement ends, in case a better reading follows
 _SETTLE = 5  # by which two readings of one movement may differ at either end
 _FLICKER = 4  # for which a held pose, or the beginning of a movement, may be lost or misread
 _WAY_BACK = 30  # after a swipe, in which the opposite move is the hand returning

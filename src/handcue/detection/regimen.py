@@ -8,7 +8,7 @@ class Regimen:
     """Shares are of the number of varied takes. The defaults suit a few takes and a few seconds."""
 
     effort: float = 1.0  # multiplies the number of varied takes and of training steps
-    members: int = 1  # networks for movements whose mean is taken, since each errs in its own way
+    members: int = 2  # networks for movements whose mean is taken, since each errs in its own way
     decay: float = 0.2  # of the weights; more keeps a network nearer to what few takes show
     ordinary: float = 1.2  # the share of ordinary movement
     made_up: float = 0.35  # of takes that were turned, shrunk or given other fingers
