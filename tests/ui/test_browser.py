@@ -55,11 +55,11 @@ def test_teach_by_camera_recognise_and_restart(tmp_path):
             expect(page.locator("#model-status")).to_contain_text("2 gestures from 4 takes")
 
             none = page.get_by_role("article", name="none").locator(".take img")
-            page.get_by_role("button", name="Not a gesture").last.click()
+            page.get_by_role("button", name="Not a gesture").first.click()
             expect(none).to_be_visible()
-            page.get_by_role("button", name="Take out of none").click()
+            page.get_by_role("button", name="Take out of none").press("Enter")  # the notice may cover it
             expect(none).to_have_count(0)
-            page.get_by_role("button", name="Not a gesture").last.click()
+            page.get_by_role("button", name="Not a gesture").first.press("Enter")
             expect(none).to_be_visible()
             page.keyboard.press("Control+z")
             expect(none).to_have_count(0)

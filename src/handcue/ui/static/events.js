@@ -44,7 +44,7 @@ function logEntry({ id, label, confidence }) {
     const notice = ({ looks_like }) =>
       looks_like === null
         ? `Added that ${label} to none.`
-        : `That really is ${looks_like}, as you taught it, so it will go on firing. It is marked under none.`;
+        : `That really is ${looks_like}, so it will go on firing.`;
     return withUndo(notice, add, remove).then((undoing) => {
       undo = undoing;
       reject.textContent = "Take out of none";
