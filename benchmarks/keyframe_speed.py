@@ -45,7 +45,7 @@ def stage_times(data: str) -> dict[str, float]:
     for example in spread(examples[1::2], TIMED_CLIPS):
         whole = cpu_ms(model.predict, [example.clip])
         start = time.process_time()
-        found = find_key_frames(example.clip)
+        found = find_key_frames(example.clip, longest=LONGEST_SIDE)
         finding = 1000 * (time.process_time() - start)
         clustering = cpu_ms(select_key_frames, found.entropy)
         rows.append(

@@ -1,4 +1,5 @@
 import tracemalloc
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -103,3 +104,17 @@ def test_short_and_long_clips_give_the_chosen_frames(monkeypatch, kept_pixels):
     found = find_key_frames(clip, 4, fps=10)
     np.testing.assert_array_equal([frame.rgb() for frame in found.frames()], clip[found.indices])
     np.testing.assert_allclose(found.times, found.indices / 10)
+
+
+@pytest.mark.parametrize(("kept_pixels", "passes"), [(30 * 16 * 12, 1), (30 * 16 * 12 - 1, 2)])
+def test_a_clip_is_read_again_only_if_its_shrunk_frames_do_not_fit(monkeypatch, kept_pixels, passes):
+    clip = np.random.default_rng(0).integers(0, 256, (30, 48, 64, 3), np.uint8)
+    whole = find_key_frames(clip, 4)
+    expected = [frame.rgb(16) for frame in whole.frames()]
+    reader = Mock(wraps=extraction.read_frames)
+    monkeypatch.setattr(extraction, "read_frames", reader)
+    monkeypatch.setattr(extraction, "KEPT_PIXELS", kept_pixels)
+    found = find_key_frames(clip, 4, longest=16)
+    np.testing.assert_array_equal(found.indices, whole.indices)
+    np.testing.assert_array_equal([frame.rgb() for frame in found.frames()], expected)
+    assert reader.call_count == passes

@@ -83,7 +83,7 @@ class KeyframeFusion(Recipe[Arrays]):
 
     def observe(self, clip: Clip, fps: float) -> Arrays:
         return self.observe_key_frames(
-            find_key_frames(clip, self.key_frames, self.selector, self.kernel, fps)
+            find_key_frames(clip, self.key_frames, self.selector, self.kernel, fps, LONGEST_SIDE)
         )
 
     def observe_key_frames(self, found: KeyFrames) -> Arrays:
