@@ -24,7 +24,7 @@ from handcue.cues.appearance.surf import surf
 from handcue.cues.motion.lbp_top import lbp_top
 from handcue.datasets import NONE, read_dataset
 from handcue.keyframes import find_key_frames, select_key_frames
-from handcue.recognizer.recipes.keyframe_fusion import KeyframeFusion
+from handcue.recognizer.recipes.keyframe_fusion import LONGEST_SIDE, KeyframeFusion
 from handcue.threads import one_thread
 from handcue.video import read_frames
 

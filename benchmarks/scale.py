@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from itertools import cycle, islice, permutations
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,17 +38,25 @@ SWIPES = ("left", "right", "up", "down")
 SETS = ("smarthome", "airshapes", "signs", "airdigits-easy", "airdigits-hard", "cambridge90")
 
 
-def run(*arguments: object, cache: Path) -> tuple[float, float]:
-    """The seconds that a whole handcue command takes, and the megabytes of its largest process."""
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float  # at the peak of its largest process
+
+
+def run(*arguments: object, cache: Path, may_fail: bool = False) -> Cost:
+    """What a whole handcue command costs."""
     # A process inherits the peak memory of the one that starts it, so a small one stands between.
     starter = (
         "import resource, subprocess, sys, time; start = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        f"subprocess.run(sys.argv[1:], check={not may_fail}, stdout=subprocess.DEVNULL);"
+        "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
+        "print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss)"
     )
     command = [sys.executable, "-c", starter, sys.executable, "-m", "handcue", *map(str, arguments)]
-    seconds, peak = subprocess.check_output(command, env=os.environ | {"HANDCUE_CACHE": str(cache)}).split()
-    return float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6
+    printed = subprocess.check_output(command, env=os.environ | {"HANDCUE_CACHE": str(cache)})
+    seconds, cpu_seconds, peak = map(float, printed.split())
+    return Cost(seconds, cpu_seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
 
 def perturbed(observation: Arrays, random: np.random.Generator) -> Arrays:
@@ -97,7 +106,7 @@ def fit(scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
 
 def time_training(folder: Path, unseen: list[Observation]) -> Row:
     path = folder / "model.handcue"
-    seconds, peak = run("train", folder / "clips", "-o", path, cache=folder)
+    seconds, _, peak = run("train", folder / "clips", "-o", path, cache=folder)
     handcue.load()  # so that imports do not count as loading
     start = time.perf_counter()
     model = handcue.load(path).model
@@ -122,7 +131,7 @@ def length(scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
     frames = list(render_stream(SWIPES, 0).frames())
     for count in (len(frames), 10 * len(frames)):
         write_video(scratch / "long.mp4", islice(cycle(frames), count))
-        seconds, peak = run("predict", scratch / "long.mp4", cache=scratch)
+        seconds, _, peak = run("predict", scratch / "long.mp4", cache=scratch)
         yield {"Video, s": round(count / DEFAULT_FPS), "predict, s": f"{seconds:.2f}", "Peak MB": round(peak)}
 
 

@@ -1,176 +1,246 @@
-"""Every command, method and cue on small and large inputs: python -m benchmarks.sweep [PART...]
+"""CPU time and peak memory of every feature, through each interface: python -m benchmarks.sweep
 
-The inputs are rendered, and nothing was tuned on them. They are made once and kept.
+The inputs are rendered or generated, and nothing was tuned on them. The first run makes them, which takes
+some minutes more. A command's figures include its start, and it gets one core.
 """
 
 import argparse
-from collections.abc import Iterator
-from itertools import cycle, islice
+import json
+import os
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from statistics import median
-from time import perf_counter
+from tempfile import TemporaryDirectory
+from urllib.request import ProxyHandler, build_opener
 
-import av
-import cv2
 import numpy as np
+import psutil
+from websockets.sync.client import connect
 
 import handcue
 from benchmarks.common import cpu_ms, print_table
-from benchmarks.environments import SCRATCH
 from benchmarks.scale import run
+from benchmarks.sweep_inputs import FOLDER, SCENE_SECONDS, made
 from handcue.cues.auto.timeline import Timeline
-from handcue.demo import render_gesture, render_stream, render_stroke
+from handcue.demo import render_gesture
 from handcue.hands.pairing import find_performer
 from handcue.recognizer.recipes import METHODS, make_recipe
 from handcue.recognizer.recipes.keyframe_fusion import CUES
+from handcue.service import Service
+from handcue.spotting.grips import CONTROLS
 from handcue.threads import one_thread
-from handcue.video import read_frames, write_video
+from handcue.video import read_frames
+from handcue.video.landmarks import is_landmarks, landmarks_of
+from tests.ui.harness import message, server_process, wait_for
 
-FOLDER = SCRATCH / "sweep"
-GESTURES = ("left", "right", "clockwise", "zigzag")
+Row = list[str]
+
+CACHE = FOLDER / "cache"
+SETS = {
+    "4 gestures, 12 clips": "few",
+    "The same as landmark files": "landmarks",
+    "Those, and an hour of `none`": "with-none",
+    "4 poses, 12 photos of 12 MP": "photos",
+    "100 gestures, 200 clips": "many",
+}
 CLIPS = {
     "2 s, 320x240": "small.mp4",
     "5 s, 1080p HEVC": "hevc.mp4",
-    "5 s, 4K": "4k.mp4",
-    "10 min, 320x240": "long.mp4",
+    "2 s, 4K": "4k.mp4",
+    "1 min, 320x240": "minute.mp4",
+    "A photo, 12 MP": "photo.jpg",
+    "2 min of landmarks": "minutes.npz",
 }
+# The recording, the set that is taught (or None for the built-in swipes), and the controls.
+SCENES = {
+    "One hand": ("one.mp4", None, ()),
+    "Four hands": ("four.mp4", None, ()),
+    "Four hands, as landmarks": ("four.npz", None, ()),
+    "A far hand": ("far.mp4", None, ()),
+    "A drag, with every control": ("drag.mp4", None, CONTROLS),
+    "4 gestures taught": ("one.mp4", "few", ()),
+    "With an hour of `none`": ("one.mp4", "with-none", ()),
+    "100 gestures taught": ("one.mp4", "many", ()),
+}
+SPARSE = {"21 hours, video": "21h.mkv", "21 hours, landmarks": "21h.npz"}
+SPARSE |= {"59 minutes, video": "59min.mkv", "59 minutes, landmarks": "59min.npz"}
+PAGE_SIDE = 640  # the browser shrinks a camera's frames to this before it sends them
 
 
-def encode(path: Path, codec: str, size: tuple[int, int], frames: list[np.ndarray]) -> None:
-    """Enlarged, with grain and at a phone's bit rate, since smooth pictures would decode too cheaply."""
-    grain = np.random.default_rng(0).integers(0, 10, (size[1] + 8, size[0], 3), np.uint8)
-    with av.open(path, "w") as container:
-        stream = container.add_stream(
-            codec, 30, options={"preset": "superfast", "x265-params": "log-level=none"}
-        )
-        stream.width, stream.height, stream.bit_rate = *size, 5 * size[0] * size[1]
-        for index, frame in enumerate(frames):
-            large = cv2.add(cv2.resize(frame, size), grain[index % 8 :][: size[1]])
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(large, "rgb24")))
-        container.mux(stream.encode(None))
+def command(*arguments: object, may_fail: bool = False) -> str:
+    cost = run(*arguments, cache=CACHE, may_fail=may_fail)
+    return f"{cost.cpu_seconds:.1f} s, {cost.megabytes:.0f} MB"
 
 
-def make_inputs() -> None:
-    if (FOLDER / "complete").exists():
-        return
-    random = np.random.default_rng(0)
-    strokes = {f"many/g{number}": random.random((4, 2)) for number in range(100)}
-    for name in (*strokes, *(f"few/{gesture}" for gesture in GESTURES)):
-        (FOLDER / name).mkdir(parents=True, exist_ok=True)
-        for person in range(2 if name in strokes else 3):
-            frames = (
-                render_stroke(strokes[name], person)
-                if name in strokes
-                else render_gesture(Path(name).name, person)
+def seconds(work: Callable[..., object], *arguments: object) -> str:
+    return f"{cpu_ms(work, *arguments) / 1000:.2f} s"
+
+
+@cache
+def train(data: str, method: str = "auto") -> tuple[Path, str]:
+    """The model and what it cost. Its clips are analysed afresh, and are in the cache afterwards."""
+    path = FOLDER / f"{data}-{method}.handcue"
+    return path, command("train", made(data), "-o", path, "--method", method, "--jobs", 1)
+
+
+@contextmanager
+def page(data: str, *options: object) -> Iterator[tuple[psutil.Process, str]]:
+    """`handcue ui` and its address, once it has learnt and reviewed a copy of the set."""
+    with TemporaryDirectory() as scratch:
+        folder = Path(shutil.copytree(made(data), Path(scratch, data)))
+        with server_process(folder, *options) as (process, url):
+            url = url.rstrip("/")
+            wait_for(
+                lambda: json.load(build_opener(ProxyHandler({})).open(f"{url}/api/state")),
+                lambda state: not state["learning"] and state["model"] and state["model"]["review"],
+                pause=0.5,
             )
-            write_video(FOLDER / name / f"p{person}_take.mp4", frames)
-    write_video(FOLDER / "small.mp4", render_gesture("zigzag", 9))
-    wide = list(islice(render_stream(GESTURES, 9, (640, 360)).frames(), 150))
-    encode(FOLDER / "hevc.mp4", "libx265", (1920, 1080), wide)
-    encode(FOLDER / "4k.mp4", "libx264", (3840, 2160), wide)
-    write_video(FOLDER / "long.mp4", islice(cycle(list(render_stream(GESTURES, 9).frames())), 18_000))
-    (FOLDER / "complete").touch()
+            yield psutil.Process(process.pid), url
 
 
-def timed(*arguments: object) -> str:
-    seconds, megabytes = run(*arguments, cache=FOLDER / "cache")
-    return f"{seconds:.1f} s, {megabytes:.0f} MB"
+def cpu_of(process: psutil.Process) -> float:
+    return sum(process.cpu_times()[:4])
 
 
-def decoding(clip: Path) -> str:
-    return f"{cpu_ms(lambda: sum(1 for _ in read_frames(clip))) / 1000:.2f} s"
+def teaching() -> Iterator[Row]:
+    yield ["Set", "`train`", "`fit`, cached", "`info`", "`predict`, 2 s clip", "Model, MB"]
+    for title, data in SETS.items():
+        model, cost = train(data)
+        fit = seconds(handcue.Recognizer(n_jobs=1).fit, made(data))
+        used = command("info", model), command("predict", made("small.mp4"), "-m", model)
+        yield [title, cost, fit, *used, f"{model.stat().st_size / 1e6:.1f}"]
 
 
-def training_rows() -> Iterator[list[str]]:
+def methods() -> Iterator[Row]:
+    yield ["12 clips", "`train`", "`evaluate`, cached"]
     for method in METHODS:
-        options = ("--method", method, "--no-cache")
-        sets = ("few", "many")
-        yield [
-            f"`train`, {method}",
-            *(timed("train", FOLDER / s, "-o", FOLDER / f"{s}-{method}.handcue", *options) for s in sets),
-        ]
-    models = [FOLDER / f"{each}-auto.handcue" for each in ("few", "many")]
-    for each in ("few", "many"):
-        timed("train", FOLDER / each, "-o", FOLDER / "cached.handcue")
-    yield [
-        "`train`, auto, cached",
-        *(timed("train", FOLDER / s, "-o", FOLDER / "cached.handcue") for s in ("few", "many")),
-    ]
-    yield ["`evaluate`, auto, cached", *(timed("evaluate", FOLDER / each) for each in ("few", "many"))]
-    yield ["`info`", *(timed("info", model) for model in models)]
-    for command in ("predict", "watch"):
-        yield [
-            f"`{command}`, 2 s clip",
-            *(timed(command, FOLDER / "small.mp4", "-m", model) for model in models),
-        ]
+        yield [method, train("few", method)[1], command("evaluate", made("few"), "--method", method)]
 
 
-def command_rows() -> Iterator[list[str]]:
-    clips = [FOLDER / name for name in CLIPS.values()]
-    yield ["Decoding alone, in process", *map(decoding, clips)]
-    commands = {f"`predict`, {m}": ("predict", "-m", FOLDER / f"few-{m}.handcue") for m in METHODS} | {
-        "`watch`, built-in": ("watch",),
-        "`keyframes`": ("keyframes",),
-        "`track`, landmarks": ("track", "--json"),
-    }
-    for title, command in commands.items():
-        yield [title, *(timed(*command, clip) for clip in clips)]
+def clips() -> Iterator[Row]:
+    def row(title: str, cost: Callable[[Path], str], needs_pixels: bool) -> Row:
+        return [title, *("" if needs_pixels and is_landmarks(path) else cost(path) for path in paths)]
 
-
-def python_rows() -> Iterator[list[str]]:
-    clips = [FOLDER / name for name in list(CLIPS.values())[:-1]]
+    paths = [made(name) for name in CLIPS.values()]
+    yield ["", *CLIPS]
+    yield row("Decoding alone", lambda path: seconds(lambda: sum(1 for _ in read_frames(path))), True)
     for method in METHODS:
-        recognizer = handcue.load(FOLDER / f"few-{method}.handcue")
-        recognizer.recognize(clips[0])
-        yield [
-            f"`recognize`, {method}",
-            *(f"{cpu_ms(recognizer.recognize, clip) / 1000:.2f} s" for clip in clips),
-        ]
+        model = train("few", method)[0]
+        yield row(f"`predict`, {method}", lambda p, m=model: command("predict", p, "-m", m), method != "auto")
+    recognizer = handcue.load(train("few")[0])
+    recognizer.recognize(paths[0])
+    yield row("`recognize`, auto", lambda path: seconds(recognizer.recognize, path), False)
+    yield row("`watch`", lambda path: command("watch", path), False)
+    yield row("`keyframes`", lambda path: command("keyframes", path), True)
+    yield row("`track`", lambda path: command("track", path, "--json"), True)
 
 
-def cue_rows() -> Iterator[list[str]]:
-    def typical_ms(work, *arguments) -> str:
-        def once() -> float:
-            start = perf_counter()
-            work(*arguments)
-            return 1000 * (perf_counter() - start)
+def pushed(spotter: handcue.Spotter, path: Path) -> list[str]:
+    """The cost of a push, decoding aside. Hands and events show that the work was really done."""
+    if recording := landmarks_of(path):
+        push = spotter.push_landmarks
+        frames = ((*frame, recording.size) for frame in zip(recording.points, recording.time, strict=True))
+    else:
+        push, frames = spotter.push, ((frame,) for frame in read_frames(path))
+    costs, hands, events = [], [], []
+    for frame in frames:
+        costs.append(cpu_ms(lambda frame=frame: events.extend(push(*frame))))
+        hands.append(len(spotter.hands))
+    return [f"{np.mean(costs):.1f} / {max(costs[1:]):.0f}", f"{np.mean(hands):.1f}", str(len(events))]
 
-        return f"{median(once() for _ in range(5)):.2f}"
 
+def live() -> Iterator[Row]:
+    yield [f"{SCENE_SECONDS} s at 720p", "`watch`", "`push`, ms: mean / slowest", "Hands", "Events"]
+    for title, (name, data, controls) in SCENES.items():
+        model = train(data)[0] if data else "gestures"
+        cost = command(
+            "watch", made(name), "-m", model, *(f"--control={each}" for each in controls)
+        )
+        yield [title, cost, *pushed(handcue.Spotter(handcue.load(model), controls=controls), made(name))]
+
+
+def served() -> Iterator[Row]:
+    """The page's server, sent frames as the browser sends them. benchmarks.page measures the browser."""
+    yield ["The page, 720p camera", "Start and learn, cached, s", "ms a frame", "Hands", "Memory, MB"]
+    rules = FOLDER / "controls.toml"
+    rules.write_text(f"[watch]\ncontrols = {json.dumps(list(CONTROLS))}\n")
+    for title, (name, data, controls) in SCENES.items():
+        if is_landmarks(name):
+            continue
+        train(data or "few")
+        messages = [message(frame.rgb(PAGE_SIDE), frame.time) for frame in read_frames(made(name))]
+        with page(data or "few", *(["--outputs", rules] * bool(controls))) as (server, url):
+            learning, hands = cpu_of(server), []
+            with connect(f"{url.replace('http', 'ws')}/api/live?taught={bool(data)}", proxy=None) as socket:
+                for each in messages:
+                    socket.send(each)
+                    hands.append(len(json.loads(socket.recv())["hands"]))
+            frame_ms = 1000 * (cpu_of(server) - learning) / len(messages)
+            figures = learning, frame_ms, np.mean(hands)
+            yield [title, *(f"{each:.1f}" for each in figures), f"{server.memory_info().rss / 1e6:.0f}"]
+
+
+def cameras() -> Iterator[Row]:
+    yield [f"Cameras, each {SCENE_SECONDS} s at 720p", "`serve`", "`Service.run`"]
+    for count in (1, 4):
+        source, path = json.dumps(str(made("one.mp4"))), FOLDER / "cameras.toml"
+        path.write_text("".join(f'[[camera]]\nname = "c{n}"\nsource = {source}\n' for n in range(count)))
+        yield [str(count), command("serve", path), seconds(list, Service(path).run())]
+
+
+def sparse() -> Iterator[Row]:
+    """`train` leaves out an example of over an hour, and says so with its exit status."""
+    yield ["70 frames over", "`predict`", "`watch`", "`train`, with 12 others"]
+    model = train("few")[0]
+    for title, name in SPARSE.items():
+        with TemporaryDirectory() as scratch:
+            data = shutil.copytree(made("few"), Path(scratch, "data"))
+            shutil.copy(made(name), data / "left")
+            taught = command("train", data, "-o", Path(scratch, "model.handcue"), may_fail=True)
+        yield [title, *(command(each, made(name), "-m", model) for each in ("predict", "watch")), taught]
+
+
+def cues() -> Iterator[Row]:
+    def typical_ms(work: Callable[..., object], given: object) -> str:
+        return f"{median(cpu_ms(work, given) for _ in range(5)):.2f}"
+
+    yield ["Method", "ms a clip"]
     auto = make_recipe("auto")
-    seen = auto.observe(FOLDER / "small.mp4", 30)
+    seen = auto.observe(made("small.mp4"), 30)
     timeline = Timeline(seen, find_performer(seen.hands))
-    yield [
-        "auto",
-        ", ".join(f"{cue.name} {typical_ms(cue.measure, timeline)}" for cue in auto.cues()),
-    ]
+    yield ["auto", ", ".join(f"{cue.name} {typical_ms(cue.measure, timeline)}" for cue in auto.cues())]
     frames = render_gesture("zigzag", 9)[::8][:5]
     for kind, names in CUES.items():
-        cues = [
-            make_recipe("keyframe-fusion", {"appearance": "none", "motion": "none", kind: name}).cues()[0]
-            for name in names
-        ]
+        alone = ({"appearance": "none", "motion": "none", kind: name} for name in names)
+        found = [make_recipe("keyframe-fusion", options).cues()[0] for options in alone]
         yield [
             f"keyframe-fusion, {kind}",
-            ", ".join(f"{cue.name} {typical_ms(cue.extract, frames)}" for cue in cues),
+            ", ".join(f"{c.name} {typical_ms(c.extract, frames)}" for c in found),
         ]
 
 
-PARTS = {
-    "training": (["Command", "4 gestures, 12 clips", "100 gestures, 200 clips"], training_rows),
-    "commands": (["Command", *CLIPS], command_rows),
-    "python": (["Python, warm", *list(CLIPS)[:-1]], python_rows),
-    "cues": (["Method", "ms a clip"], cue_rows),
-}
+# Each yields its header, and then its rows.
+TABLES = {each.__name__: each for each in (teaching, methods, clips, live, cameras, sparse, cues)}
+TABLES["page"] = served
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=TABLES, default=list(TABLES), help="the tables to print")
+    chosen = parser.parse_args().only
+    shutil.rmtree(CACHE, ignore_errors=True)
+    os.environ["HANDCUE_CACHE"] = str(CACHE)
+    start = time.monotonic()
+    with one_thread():
+        for name in chosen:
+            rows = TABLES[name]()
+            print_table(next(rows), rows)
+    print(f"\nThe sweep took {time.monotonic() - start:.0f} s.")
+
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "parts", nargs="*", default=list(PARTS), help=f"{', '.join(PARTS)}; the first makes the models"
-    )
-    chosen = parser.parse_args().parts
-    make_inputs()
-    with one_thread():
-        for part in chosen:
-            header, rows = PARTS[part]
-            print_table(header, rows())
+    main()
