@@ -22,6 +22,7 @@ STEP = 2  # ticks from one decision to the next
 SCENE = -1  # the identity of the scene's motion
 _SILENT = 4  # ticks without a sighting, after which a hand's last movement is judged as it stands
 _LONGER, _PAIR = 2.0, 3.0  # logits for lasting e times as long, and for a second hand
+_QUIET = 10.0  # seconds of a still scene that are scanned on either side of its motion
 _SURE = 2.5  # logits, beyond which a margin counts for less
 
 Hands = tuple[int, ...]  # identities
@@ -125,8 +126,8 @@ class Scanner:
                 )
                 yield (first.identity, second.identity), one, other
                 yield (second.identity, first.identity), other, one
-        if self.needs_scene and len(observation.scene.flow_times):
-            scene = Ticks.of_scene(observation.scene, observation.start, observation.end)
+        for span in _spans_of_motion(observation) if self.needs_scene else ():
+            scene = Ticks.of_scene(observation.scene, *span)
             for own in ticks.values():  # what a tracked hand does is judged as that hand's
                 rows = own.first - scene.first + np.flatnonzero(restless(own))
                 scene.moves[rows[(rows >= 0) & (rows < len(scene))]] = 0
@@ -154,3 +155,10 @@ class Scanner:
                     own, other, 0 if hands == (SCENE,) else len(hands), ends, self._leeway
                 )
             yield from (Candidate(match, hands, detector, own, other, mirror, tracks) for match in matches)
+
+
+def _spans_of_motion(observation: Observation) -> list[tuple[float, float]]:
+    """Long stillness is left out, so that the cost follows the frames and not the clock."""
+    times = observation.scene.flow_times
+    runs = np.split(times, np.flatnonzero(np.diff(times) > 2 * _QUIET) + 1) if len(times) else []
+    return [(max(run[0] - _QUIET, observation.start), min(run[-1] + _QUIET, observation.end)) for run in runs]

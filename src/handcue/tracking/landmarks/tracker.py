@@ -21,6 +21,7 @@ _MOST_DOUBTS_OF_A_HAND = 10  # or no longer is one
 _CROWDED = 1.6  # hand sizes between two hands, within which flow may confuse them
 _FEWEST_INSIDE = 4  # landmarks
 _IDLE = 1.0  # seconds
+_BREAK = 10.0  # seconds without a frame, after which no hand is taken for one from before
 
 
 class LandmarkTracker:
@@ -44,7 +45,8 @@ class LandmarkTracker:
     def push(self, frame: Frame) -> None:
         self._time, self._step = frame.time, frame.time - self._time
         small = resize(frame.grey(320), frame.size_within(_MAP_SIDE))
-        self.cut = min(small.shape) >= 16 and self._cuts.is_cut(small)
+        is_cut = min(small.shape) >= 16 and self._cuts.is_cut(small)
+        self.cut = is_cut or _BREAK < self._step < math.inf
         if self.cut:
             self._hands = []
             self._search.restart()
