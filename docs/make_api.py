@@ -40,9 +40,10 @@ PUBLIC = {
     "handcue.cues.bag_cue": "BagCue LocalFeatures",
     "handcue.cues.key_frame_cue": "HistogramCue",
     "handcue.cues.cue": "Cue",
+    "handcue.cues.auto": "HAND_CUES SCENE_CUES",
     "handcue.cues.auto.cue": "HandCue SceneCue",
     "handcue.cues.auto.timeline": "Timeline",
-    "handcue.cues.auto.weights": "average phases",
+    "handcue.cues.auto.weights": "average deviation phases",
     "handcue.demo": "",
 }
 
@@ -60,7 +61,9 @@ def signature(name: str, function: ast.FunctionDef, owner: Any) -> str:
         for place, default in enumerate(defaults):
             if isinstance(default, ast.Name) and default.id in constants:
                 defaults[place] = ast.Constant(constants[default.id])
-    result = f" -> {ast.unparse(function.returns)}" if function.returns and function.name != "__init__" else ""
+    result = (
+        f" -> {ast.unparse(function.returns)}" if function.returns and function.name != "__init__" else ""
+    )
     return f"{name}({ast.unparse(arguments)}){result}"
 
 
@@ -108,6 +111,12 @@ def entry(name: str, thing: Any) -> Iterator[str]:
         yield "\n".join(rows.values())
 
 
+def value(thing: Any) -> str:
+    if isinstance(thing, dict):  # of cues
+        return ", ".join(f"{cue.name} ({weight})" for cue, weight in thing.items())
+    return f"`{thing!r}`" if isinstance(thing, str | float | tuple) else "A type, for annotations."
+
+
 def described(text: str) -> str:
     return f": {' '.join(text.split())}" if text else ""
 
@@ -122,8 +131,7 @@ def paragraphs() -> Iterator[str]:
             thing = getattr(module, name)
             yield f"### `{path}.{name}`"
             if not (inspect.isclass(thing) or inspect.isfunction(thing)):
-                is_value = isinstance(thing, str | float | tuple)
-                yield f"`{thing!r}`" if is_value else "A type, for annotations."
+                yield value(thing)
             elif homes.setdefault(thing, path) != path:
                 yield f"The same as `{homes[thing]}.{name}`."
             else:

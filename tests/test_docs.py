@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from docs import make_api
 from handcue.demo import render_gesture
 from handcue.video import write_video
 
@@ -50,7 +51,15 @@ def test_commands(page, folder, run_handcue):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/python.md", "docs/teaching.md", "docs/controls.md", "docs/annotations.md"]
+    "page",
+    [
+        "README.md",
+        "docs/python.md",
+        "docs/adding-a-cue.md",
+        "docs/teaching.md",
+        "docs/controls.md",
+        "docs/annotations.md",
+    ],
 )
 def test_python(page, folder):
     code = "\n".join(blocks(page, "python"))
@@ -69,6 +78,21 @@ def test_links(page):
         if section:
             titles = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
             assert section in {re.sub(r"[^\w-]", "", title.lower().replace(" ", "-")) for title in titles}
+
+
+def test_the_api_reference_is_up_to_date():
+    assert make_api.PAGE.read_text(encoding="utf-8") == make_api.reference(), "run python -m docs.make_api"
+
+
+def test_the_api_reference_has_every_name_that_the_manual_gives():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.py")]
+    text = "\n".join(page.read_text(encoding="utf-8") for page in pages if page != make_api.PAGE)
+    given = set(re.findall(r"(?<![\w/.-])handcue(?:\.\w+)*\.(?:[A-Z]\w+|\w+(?=\())", text))
+    for module, names in re.findall(r"^from (handcue\S*) import ([\w, ]+)", text, re.MULTILINE):
+        given |= {f"{module}.{name.strip()}" for name in names.split(",")}
+    listed = re.findall(r"^### `(.*)`", make_api.PAGE.read_text(encoding="utf-8"), re.MULTILINE)
+    assert "handcue.video.read_frames" in given
+    assert given - set(listed) == set()
 
 
 def test_the_light_example(tmp_path):
