@@ -179,8 +179,7 @@ def accuracy(scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
         yield {
             "Set": name,
             "Prototypes": half,
-            "Exact, %": percent(exact.accuracy),
-            "Large-set path, %": percent(large.accuracy),
+            "Change in accuracy, points": f"{100 * (large.accuracy - exact.accuracy):+.1f}",
             "Right answers kept, %": f"{percent(exact.kept)} / {percent(large.kept)}",
         }
 

@@ -157,9 +157,7 @@ def live() -> Iterator[Row]:
     yield [f"{SCENE_SECONDS} s at 720p", "`watch`", "`push`, ms: mean / slowest", "Hands", "Events"]
     for title, (name, data, controls) in SCENES.items():
         model = train(data)[0] if data else "gestures"
-        cost = command(
-            "watch", made(name), "-m", model, *(f"--control={each}" for each in controls)
-        )
+        cost = command("watch", made(name), "-m", model, *(f"--control={each}" for each in controls))
         yield [title, cost, *pushed(handcue.Spotter(handcue.load(model), controls=controls), made(name))]
 
 

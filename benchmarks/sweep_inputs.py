@@ -52,7 +52,7 @@ def encode(
     """
     grain = np.random.default_rng(0).integers(0, 10, (size[1] + 8, size[0], 3), np.uint8)
     with av.open(path, "w") as container:
-        options = {"preset": "superfast", "x265-params": "log-level=none"}
+        options = {"preset": "superfast"} | ({"x265-params": "log-level=none"} if codec == "libx265" else {})
         stream = container.add_stream(codec, 30, options=options)
         stream.width, stream.height, stream.bit_rate = *size, 5 * size[0] * size[1]
         for tick, frame in zip(ticks or count(), frames, strict=False):

@@ -10,8 +10,8 @@ from handcue.arrays import Array, Arrays
 from handcue.cues.key_frame_cue import WORKING_SIDE, KeyFrameCue, change_map, grey_volume, root_histograms
 from handcue.cues.vocabulary import learn_vocabulary, sample_descriptors, word_shares
 
-# Two departures from the paper's plain bag, which mostly describes the room. A word is a look at a place:
-# crossing the picture counts as this much distance between unit descriptors.
+# Two departures from the paper's plain bag, which mostly describes the room. A descriptor includes its
+# position: the whole width of the picture counts as this much distance between unit descriptors.
 PLACE_WEIGHT = 2.0
 # And a point's vote grows with how much its surroundings change, by this power.
 CHANGE_POWER = 1.5
@@ -19,11 +19,15 @@ CHANGE_POWER = 1.5
 
 @dataclass(frozen=True)
 class LocalFeatures:
+    """The interest points of one frame."""
+
     points: Array  # (P, 2) x, y in pixels
     descriptors: Array  # (P, d) of unit length
 
 
 class BagCue(KeyFrameCue):
+    """A cue of local descriptors. It learns a vocabulary, and counts its words in each key frame."""
+
     side = WORKING_SIDE
 
     @abstractmethod
@@ -31,6 +35,7 @@ class BagCue(KeyFrameCue):
         """The features of each frame of a grey volume."""
 
     def votes(self, volume: Array, frame: Array, points: Array) -> Array:
+        """(P,) how much each of the points (P, 2) counts. `frame` (P,) says which frame it is in."""
         x, y = points.astype(int).T
         return (change_map(volume)[frame, y, x] + 0.1) ** CHANGE_POWER
 

@@ -28,6 +28,7 @@ class KeyFrameCue(Cue):
     def describe(self, observation: Arrays, learnt: Arrays) -> Array: ...
 
     def slot_of(self, frame: Array, frames: int) -> Array:
+        """The span of time, from 0 to `slots` - 1, of each frame number."""
         return frame * self.slots // frames
 
 

@@ -35,6 +35,6 @@ def word_shares(descriptors: Array, vocabulary: Array) -> Array:
     """(n, words), each row summing to 1. Near words share a descriptor, which steadies a small bag."""
     closeness = 2 * descriptors @ vocabulary.T - np.einsum("ij,ij->i", vocabulary, vocabulary)
     closeness -= closeness.max(axis=1, keepdims=True, initial=-np.inf)
-    # The floor keeps the shares out of the range of floats where arithmetic is slow.
+    # The floor avoids subnormal floats, with which arithmetic is slow.
     shares = np.exp(np.maximum(closeness / SOFTNESS, -30))
     return shares / shares.sum(axis=1, keepdims=True)

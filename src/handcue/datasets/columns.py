@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from handcue.errors import HandcueError
 
 TIME_COLUMNS = ("start", "end")
-# Words for the two ends of a span. One of these is about time even alone,
+# Words for the two ends of a span. Each of these means a time even if the other end has no column.
 _SURE = dict.fromkeys(["start", "begin", "beginning", "onset", "tstart", "tmin"], "start") | dict.fromkeys(
     ["end", "stop", "finish", "offset", "tend", "tstop", "tmax"], "end"
 )
-# and these only in a pair: a lone `from` may be where a clip came from.
+# These mean times only as a pair: a lone `from` may say where a clip came from.
 _PAIRS = (("from", "to"), ("in", "out"), ("t0", "t1"), ("t1", "t2"), ("first", "last"))
 _SECONDS = {"t", "time", "timestamp", "at", "in", "s", "sec", "secs", "second", "seconds"}
 _OTHER_UNITS = {"f", "frame", "frames", "index", "idx", "ms", "msec", "millis", "milliseconds", "tc"}
@@ -39,7 +39,7 @@ def check_columns(where: str, names: Sequence[str], known: Sequence[str]) -> Non
             raise HandcueError(f"{where}: two columns are called {name}")
     if set(TIME_COLUMNS) <= set(names):
         return
-    # Ignoring `start_frame` would train on whole recordings without a word.
+    # Ignoring `start_frame` would silently train on whole recordings.
     words = [name.split() for name in names]
     marks = set(_SURE).union(*_pairs_among(words))
     unread = [

@@ -17,6 +17,8 @@ from handcue.video.folders import is_clip_file
 
 @dataclass(frozen=True)
 class LabelledClip:
+    """A clip, the gesture that it shows (or `none`), and who makes it."""
+
     clip: Clip
     label: str
     person: str

@@ -18,7 +18,7 @@ def gesture_name(text: str) -> str:
     return NONE if text.casefold() == NONE else unicodedata.normalize("NFC", text)
 
 
-def as_label(given: Any) -> str | int:
+def as_label(given: Any) -> Label:
     """A label from Python. A whole number stays one, even as the float that pandas makes of it."""
     if given is None:
         return NONE
@@ -28,6 +28,6 @@ def as_label(given: Any) -> str | int:
 
 
 def spelt_alike(items: Iterable[Any]) -> list[Any]:
-    """Dataclasses with a `label`. The integer 1 and the folder `1` are one, spelt as it came first."""
-    first: dict[str, str | int] = {}
+    """Give labels that print alike, such as 1 and "1", the form of the first. `items` have a `label`."""
+    first: dict[str, Label] = {}
     return [replace(each, label=first.setdefault(str(each.label), each.label)) for each in items]

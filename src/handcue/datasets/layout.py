@@ -28,14 +28,14 @@ def find_clips(folder: Path, layout: str, may_be_empty: str) -> Iterator[tuple[P
         for path in entries(parent):
             if not deeper:
                 match = level.fullmatch(short_name(path)) or level.fullmatch(path.name)
-                if match and _is_clip(path, layout):
+                if match and _is_clip_or_warn(path, layout):
                     yield path, match.groupdict() | known
             elif path.is_dir() and (match := level.fullmatch(path.name)):
                 fields = match.groupdict()
                 found = list(walk(path, deeper, fields | known))
                 if not found and fields.get("label", may_be_empty).casefold() != may_be_empty:
                     raise HandcueError(
-                        f"{path}: this gesture's folder holds no videos, photos, landmarks or folders of frames"
+                        f"{path}: this gesture's folder holds no videos, photos, landmarks or frame folders"
                     )
                 yield from found
 
@@ -72,8 +72,8 @@ def _compile(layout: str) -> list[re.Pattern[str]]:
     return levels
 
 
-def _is_clip(path: Path, layout: str) -> bool:
-    """`is_clip`, with a word about any folder that is passed over."""
+def _is_clip_or_warn(path: Path, layout: str) -> bool:
+    """As `is_clip`, but a folder without frames is logged, or refused if clips lie deeper in it."""
     if (found := is_clip(path)) or not path.is_dir():
         return found
     if any(is_clip_file(inner) or inner.is_dir() for inner in entries(path)):

@@ -25,7 +25,7 @@ class Row:
 
     where: str  # the file and line, for messages
     cells: dict[str, str]
-    decimal_mark: str | None  # of the whole table; None when it does not show
+    decimal_mark: str | None  # of the whole table; None if its times leave that open
 
     def text(self, column: str) -> str:
         text = self.cells.get(column, "")
@@ -133,7 +133,7 @@ def _is_comment(where: str, line: str, cells: dict[str, str], required: Sequence
 
 
 def _repeats_header(cells: dict[str, str], required: Sequence[str]) -> bool:
-    """As it does where files were joined."""
+    """Whether the row is the header again, as happens where two files were joined."""
     if required[0] not in cells.get(required[0], "").casefold():  # a quick way out for rows of data
         return False
     return set(required) <= set(column_names(list(cells.values())))

@@ -6,11 +6,12 @@ import numpy as np
 
 from handcue.arrays import Array
 from handcue.demo.hand import Colour
-from handcue.demo.room import Sensor, Size
+from handcue.demo.room import Sensor
 from handcue.demo.scene import Scene
 from handcue.errors import HandcueError
 from handcue.hands.paths import along, arc_length
 from handcue.hands.skeleton import POSES
+from handcue.video.frame import Size
 
 _TURN = np.linspace(0, 2 * np.pi, 49)
 _CIRCLE = 0.5 + 0.45 * np.column_stack([np.sin(_TURN), -np.cos(_TURN)])

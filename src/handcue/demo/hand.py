@@ -1,4 +1,4 @@
-"""Flesh and light on the skeleton: a hand, forearm and sleeve as one sprite."""
+"""Drawing a posed skeleton as one shaded sprite of hand, forearm and sleeve."""
 
 from dataclasses import dataclass
 

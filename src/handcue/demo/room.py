@@ -6,8 +6,7 @@ import cv2
 import numpy as np
 
 from handcue.arrays import Array
-
-Size = tuple[int, int]  # width, height
+from handcue.video.frame import Size
 
 
 def draw_room(rng: np.random.Generator, size: Size) -> Array:

@@ -5,7 +5,8 @@ import numpy as np
 
 from handcue.arrays import Array
 from handcue.demo.hand import Colour, Person, Sprite, draw_hand
-from handcue.demo.room import Size, draw_room
+from handcue.demo.room import draw_room
+from handcue.video.frame import Size
 
 _SKIN_TONES = np.array([(104, 68, 50), (150, 102, 74), (198, 146, 112), (224, 176, 148), (238, 200, 180)])
 _POSE_STEPS = 5  # sprites between the relaxed hand and a pose

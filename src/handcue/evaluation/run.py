@@ -33,6 +33,8 @@ class Trial:
 
 @dataclass(frozen=True)
 class Evaluation:
+    """The trials of one method under one protocol, and the figures that follow from them."""
+
     method: str
     protocol: str
     examples: Sequence[Example]
@@ -44,6 +46,7 @@ class Evaluation:
 
     @property
     def accuracy(self) -> float:
+        """The share of trials whose best gesture is right, rejected or not."""
         return sum(trial.right for trial in self.trials) / len(self.trials)
 
     @property
@@ -53,6 +56,7 @@ class Evaluation:
 
     @property
     def none_rejected(self) -> float | None:
+        """The share of `none` clips that were rejected."""
         return _share([trial.prediction.label is None for trial in self.none_trials])
 
     @cached_property
@@ -70,6 +74,7 @@ class Evaluation:
 
     @property
     def per_gesture(self) -> dict[str, dict[str, Any]]:
+        """Each gesture's `tests`, `recall` and `precision`."""
         right, tested, answered = (
             self.confusion.diagonal(),
             self.confusion.sum(axis=1),
@@ -85,6 +90,7 @@ class Evaluation:
         }
 
     def to_json(self) -> dict[str, Any]:
+        """As `evaluate --json` prints it."""
         return {
             "accuracy": self.accuracy,
             "method": self.method,
@@ -120,7 +126,10 @@ def evaluate(
     effort: Effort = Effort(),  # noqa: B008 (it is frozen)
     progress: Callable[[list[Split]], Iterable[Split]] = iter,
 ) -> Evaluation:
-    """Clips with an `untaught` label are kept out of training and tested as `none`.
+    """Train and test on each split of `protocol`, which is named as for `evaluate --protocol`.
+
+    `examples` come from `Recognizer.observe`. Clips with an `untaught` label are kept out of training and
+    tested as `none`.
 
     A clip of repeats is taught as its takes, as by `train`, and tested whole, as by `predict`.
     """

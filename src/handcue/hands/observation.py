@@ -44,6 +44,8 @@ _STORED_SCENE = ("flow.time", "flow.shift", "flow.amount", "flow.grid", "look.ti
 
 @dataclass(frozen=True, eq=False)
 class Observation:
+    """What the method `auto` keeps of a clip: a track for each hand, and the coarse motion of the scene."""
+
     start: float  # seconds
     end: float
     hands: tuple[HandTrack, ...]

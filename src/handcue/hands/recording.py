@@ -62,6 +62,7 @@ class Landmarks:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> "Landmarks":
+        """From a mapping with the keys `time`, `points` and `size`."""
         if missing := [name for name in _ARRAYS if name not in arrays]:
             raise ClipError(f"a landmark recording holds time, points and size, and this has no {missing[0]}")
         return cls(*(arrays[name] for name in _ARRAYS))
@@ -97,6 +98,7 @@ class Landmarks:
         )
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it as an .npz file."""
         with write_atomically(path, kind=LANDMARK_FILE) as file:
             np.savez_compressed(file, time=self.time, points=self.points, size=self.size)
 

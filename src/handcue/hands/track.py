@@ -51,6 +51,7 @@ class HandTrack:
         return "right" if rightness(self.points).mean() > 0 else "left"
 
     def between(self, start: float, end: float) -> "HandTrack | None":
+        """The rows from `start` to `end`, or None if there are none."""
         rows = slice(np.searchsorted(self.times, start), np.searchsorted(self.times, end, "right"))
         if rows.start >= rows.stop:
             return None

@@ -17,7 +17,7 @@ from handcue.keyframes.selectors import check_selection, select_key_frames
 from handcue.video import DEFAULT_FPS, ArrayFrame, Clip, Frame, clip_name, read_frames
 
 # The key frames are known only at the clip's end. Up to this many pixels are kept until then (13 s of
-# 320x240, or 90 MB as RGB). A longer clip is decoded a second time instead.
+# 320x240, and 90 MB as RGB). A longer clip is decoded a second time instead.
 KEPT_PIXELS = 30_000_000
 
 

@@ -66,7 +66,7 @@ def _connected(dask: Any, address: str) -> Iterator[Any]:
         raise HandcueError(f"{address}: {trouble}: {_first_line(error.__cause__ or error)}") from error
     finally:
         if client:
-            with suppress(Exception):  # a dead scheduler cannot be taken leave of
+            with suppress(Exception):  # closing fails if the scheduler is dead
                 client.close(timeout=2)
         log.setLevel(level)
 
@@ -92,9 +92,10 @@ def _on_worker(work: Callable[[Clip], Result], clip: Clip, folder: Path, version
 
 def _from_folder(folder: Path, clip: Any) -> Any:
     """The clip with an absolute path. A worker cannot change its folder, which all its threads share."""
-    if isinstance(clip, Excerpt | Mirrored | Rotated):  # such as a Mirrored around an Excerpt
-        inner = "clip" if hasattr(clip, "clip") else "path"
-        return replace(clip, **{inner: _from_folder(folder, getattr(clip, inner))})
+    if isinstance(clip, Mirrored | Rotated):
+        return replace(clip, clip=_from_folder(folder, clip.clip))
+    if isinstance(clip, Excerpt):
+        return replace(clip, path=_from_folder(folder, clip.path))
     if not isinstance(clip, str | os.PathLike):
         return clip
     name = os.fspath(clip)

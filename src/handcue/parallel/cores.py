@@ -121,7 +121,7 @@ def _spawn() -> Any:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-        # Out of the terminal's reach: Ctrl-C is for the parent, which then ends its workers.
+        # Only the parent gets the terminal's Ctrl-C. It then ends its workers.
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )

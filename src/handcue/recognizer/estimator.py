@@ -180,6 +180,7 @@ class Recognizer:
         return self.model.false_events(sensitivity)
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model file. An older one is replaced only once the new one is whole."""
         save_vocabulary(self.model, path)
 
     @classmethod
@@ -196,6 +197,7 @@ class Recognizer:
 
     @property
     def classes_(self) -> Array:
+        """(gestures,) the labels that it knows, without `none`."""
         return np.array(self.model.gestures)
 
     def _examples(self, X: Any, y: Iterable[Any] | None) -> list[Example]:

@@ -30,6 +30,8 @@ _SURE_OF_ONE = 0.65  # and the familiarity at which it does for a lone gesture, 
 
 @dataclass(frozen=True)
 class Example:
+    """A labelled clip after its analysis. It holds no pictures."""
+
     observation: Any  # the method's own kind
     label: Label
     name: str = ""  # of the clip

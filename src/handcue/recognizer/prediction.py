@@ -10,6 +10,8 @@ ACCEPT = 0.5  # the least familiarity at which a clip gets its label
 
 @dataclass(frozen=True)
 class Prediction:
+    """The verdict on one clip."""
+
     label: Label | None  # None when rejected
     best: Label  # the top gesture even then
     confidence: float  # 0 to 1: `familiarity` times the best gesture's share
@@ -24,4 +26,5 @@ class Prediction:
         return cls(label, best, familiarity * shares[best], familiarity, shares, gestures_seen)
 
     def to_json(self) -> dict[str, Any]:
+        """`label`, `best` and `confidence`, as `predict --json` prints them."""
         return {"label": self.label, "best": self.best, "confidence": round(self.confidence, 4)}

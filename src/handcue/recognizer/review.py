@@ -24,6 +24,8 @@ _AROUND = 5.0  # seconds; a `none` with more than this around a gesture is not s
 
 @dataclass(frozen=True)
 class Review:
+    """How well a model names its own examples when they are held out, and which of them look wrong."""
+
     accuracy: float | None  # a rejected take counts as wrong; None when no gesture has a take to spare
     by_person: bool  # whether the held-out clips were of people left out of training
     confusions: list[tuple[Label, Label, int]]  # gesture, what it was taken for, how often; commonest first

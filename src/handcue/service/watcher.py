@@ -17,6 +17,8 @@ _POLL = 0.2
 
 @dataclass(frozen=True)
 class Step:
+    """What one frame of a watch brought."""
+
     events: list[Event]
     time: float | None = None  # None when no frame came
     frame: Frame | None = None  # landmarks bring none

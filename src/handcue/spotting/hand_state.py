@@ -11,6 +11,8 @@ from handcue.spotting.viewpoint import Viewpoint
 
 @dataclass(frozen=True, eq=False)
 class HandState:
+    """One hand as it is in the latest frame."""
+
     hand: int  # as in its events
     side: str
     x: float  # of the palm, in fractions of the picture

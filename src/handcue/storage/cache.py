@@ -61,7 +61,8 @@ class Cache:
             if shutil.disk_usage(self.folder).free > _SPARE_BYTES + len(packed):
                 with write_atomically(self._path(key), durable=False) as file:
                     file.write(_digest(key, packed) + packed)
-        # The key is as good as a die: writers trim now and then without keeping a shared count.
+        # Trim about once for every _TRIM_EVERY of the limit that is written. Processes share no counter, so
+        # each write trims with a chance that follows its size, and the key serves as the random number.
         if int(key[:8], 16) / 16**8 * _TRIM_EVERY * self._limit < len(packed):
             self.trim()
 

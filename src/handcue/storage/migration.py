@@ -20,7 +20,7 @@ def from_format_1(
     header = header | {"built_in": [], "fit": None}
     if header["method"] != "auto":
         return header, list(observations)
-    # A made-up hand has all its points in one place.
+    # The landmarks of a made-up example are all zero.
     real = [not len(each["key.points"]) or bool(each["key.points"].any()) for each in observations]
     made_up = {entry["label"] for entry, is_real in zip(header["examples"], real, strict=True) if not is_real}
     header["built_in"] = ["digits" if "0" in made_up else "gestures"] if made_up else []

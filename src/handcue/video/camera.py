@@ -74,7 +74,7 @@ def _await_permission(number: int) -> None:
 def _arrivals(number: int, capture: cv2.VideoCapture) -> Connection:
     try:
         read, picture = capture.read()
-        if not read and sys.platform == "linux":  # such a module opens, but only libcamera can run it
+        if not read and sys.platform == "linux":  # a Pi's camera module opens, but needs libcamera
             raise ClipError(f"camera {number}: gives no frames{_PI_ADVICE}")
         while read:
             yield ArrayFrame(0, 0.0, cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)), None

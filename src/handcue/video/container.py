@@ -158,7 +158,7 @@ def decode_stream(
     started = False
     for packet in packets or container.demux(stream):
         from_key_frame = from_key_frame and not packet.is_keyframe
-        repeat = packet.size == 0 and packet.dts is not None  # the decoder would take it for the end
+        repeat = packet.size == 0 and packet.dts is not None  # an empty packet would end the decoding
         if from_key_frame or repeat:
             continue
         try:

@@ -1,4 +1,4 @@
-"""What a folder holds, without the litter of operating systems and in the order people mean."""
+"""What a folder holds, in natural order and without the files that operating systems add."""
 
 import os
 import re

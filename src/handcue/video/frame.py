@@ -29,8 +29,8 @@ class Frame(ABC):
     """A frame's place in its clip and its pixels. `width` and `height` are of the upright picture."""
 
     def __init__(self, index: int, time: float, width: int, height: int) -> None:
-        self.index = index
-        self.time = time
+        self.index = index  # counted from 0
+        self.time = time  # seconds from the clip's first frame
         self.width = width
         self.height = height
         self._pictures: dict[tuple[str, Size], Array] = {}

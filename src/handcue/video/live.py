@@ -42,7 +42,7 @@ class LiveSource:
         self._failure: Exception | None = None
         self._clock = _Clock()
         self._persists = wait
-        self._arrived = -math.inf  # when the last frame did, unless the source has failed since
+        self._arrived = -math.inf  # when the last frame came, unless the source has failed since
         self._count, self._origin, self._size = 0, 0.0, (0, 0)
         first = None
         with suppress(*[ClipError] * wait):  # the thread tries again, and logs the cause
@@ -128,7 +128,8 @@ class LiveSource:
                 started, self._arrived = self._clock.started, -math.inf
                 if not (started or self._persists):
                     raise
-                # Until a first frame, a new cause is news: the camera may be up now and refuse the password.
+                # Log an outage once. Before the first frame, log each new cause too: a camera that was down
+                # may now be up and refuse the password.
                 if not (down and started) and down != str(error) and not self._closed.is_set():
                     _log.warning(
                         "%s%s; %s", self._title, error, "reconnecting" if started else "waiting for it"

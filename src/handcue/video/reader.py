@@ -74,7 +74,7 @@ def _on_disk(name: str, fps: float, start: float = 0.0, end: float = math.inf) -
 
 
 def _is_photo(name: str) -> bool:
-    """It takes both the name and the content: a video is a video under any name."""
+    """Both its extension and its content must be a picture's, since a video may have any name."""
     if not is_picture(Path(name)):
         return False
     from handcue.video.pictures import check_picture

@@ -21,6 +21,8 @@ _SCHEMES = ("rtsp", "rtsps", "http", "https", "tcp")
 
 
 class Source(Protocol):
+    """An open clip, camera or stream. Iterate over it for its frames."""
+
     live: bool
     name: str  # safe to show: it holds no password
 

@@ -71,7 +71,7 @@ def _context(ca_file: CaFile) -> ssl.SSLContext:
 
 
 def _connect(url: str, context: ssl.SSLContext) -> ssl.SSLSocket:
-    """Shake hands and send nothing. Raises ValueError for a URL without TLS."""
+    """Do the TLS handshake and send nothing. Raises ValueError for a URL without TLS."""
     parts = urlsplit(url)
     if parts.scheme not in _PORTS or not parts.hostname:
         raise ValueError("not a TLS address")

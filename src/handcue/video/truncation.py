@@ -1,4 +1,4 @@
-"""Whether a file is shorter than its own header says. FFmpeg would play what is there without a word."""
+"""Whether a file is shorter than its own header says. FFmpeg would silently play what is there."""
 
 import os
 from typing import BinaryIO

@@ -30,6 +30,7 @@ class Zone:
                 )
 
     def holds(self, x: Array, y: Array) -> Array:
+        """Which of the points lie inside."""
         return (self.x <= x) & (x <= self.x + self.width) & (self.y <= y) & (y <= self.y + self.height)
 
 

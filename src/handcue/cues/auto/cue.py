@@ -17,6 +17,7 @@ class TimelineCue(Cue):
         """Numbers of a fixed shape."""
 
     def shows_in(self, timeline: Timeline) -> bool:
+        """Whether the clip has what this cue needs."""
         return True
 
     def measure(self, seen: Timeline) -> Array | None:

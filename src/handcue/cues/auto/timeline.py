@@ -28,16 +28,17 @@ class Timeline:
 
     def __init__(self, observation: Observation, performer: Performer) -> None:
         ticks = min(round((observation.end - observation.start) * RATE) + 1, _MOST_TICKS)
-        self.times = np.linspace(observation.start, observation.end, ticks)
+        self.times = np.linspace(observation.start, observation.end, ticks)  # (T,) seconds
         self.scene = observation.scene
-        self.present = np.zeros((2, ticks), np.float32)  # lead, partner
-        self.shapes = np.zeros((2, ticks, COLUMNS), np.float32)
+        self.present = np.zeros((2, ticks), np.float32)  # (2, T) 1 where the lead, or its partner, is seen
+        self.shapes = np.zeros((2, ticks, COLUMNS), np.float32)  # (2, T, COLUMNS): see hands/shape.py
         self._moves = np.zeros((ticks, 5))  # of the lead's palm and index tip, and the log of its size
         for role, tracks in enumerate((performer.lead, performer.partner)):
             self._place(role, tracks)
-        # These are in the lead's own hand sizes. They stand still while it is out of view.
+        # (T, 2), (T, 2) and (T, 1): the paths of the lead's palm and index tip in its own hand sizes, and the
+        # log of its size. They stand still while it is out of view.
         self.palm, self.tip, self.nearness = np.split(np.cumsum(self._moves, axis=0), [2, 4], axis=1)
-        self.with_hand = self.present[0]
+        self.with_hand = self.present[0]  # (T,) 1 where the lead is seen
         self.has_hand = bool(self.with_hand.mean() > _LEAST_HAND_SHARE)
 
     def _place(self, role: int, tracks: Sequence[HandTrack]) -> None:

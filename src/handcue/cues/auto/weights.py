@@ -11,6 +11,7 @@ def average(weights: Array, values: Array) -> Array:
 
 
 def deviation(weights: Array, values: Array) -> Array:
+    """The weighted standard deviation: (T,) and (T, d) to (d,)."""
     return np.sqrt(average(weights, (values - average(weights, values)) ** 2))
 
 

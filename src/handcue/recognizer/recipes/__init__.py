@@ -17,6 +17,7 @@ METHODS = {
 
 
 def make_recipe(method: str, options: Mapping[str, Any] | None = None) -> Recipe:
+    """The method of that name, with its options checked."""
     (recipe,) = make_recipes([method], options or {})
     return recipe
 

@@ -11,12 +11,12 @@ from handcue.tracking.superpixel.mean_shift import mean_shift, nearest
 from handcue.tracking.superpixel.region import Region
 from handcue.tracking.superpixel.slic import sum_by_label
 
-BINS = 8  # a channel
+BINS = 8  # for each channel
 BIN_WIDTH = 9.0  # the bins cover the colours around skin; the outer ones take all the rest
 LOWEST_CR, LOWEST_CB = 108.0, 80.0
 LUMA_UNIT = 80.0  # the difference in brightness that counts as 1 between histograms
 BANDWIDTH = 0.3
-SAMPLES = 8  # H
+SAMPLES = 8  # frames that the model is trained on; the paper's H
 SKIN_SPREAD = 3.0  # standard deviations
 SKIN_NOISE = 3.0  # the least standard deviation of skin's Cb and Cr
 

@@ -26,13 +26,13 @@ class Background:
 
     def foreground(self, picture: Picture) -> Array:
         """Move on to `picture`. (height, width, 2): how surely a pixel is no scenery, and just changed."""
-        circling = picture.change_from(picture.align(self._picture.colours, self._picture))
+        changed = picture.change_from(picture.align(self._picture.colours, self._picture))
         self._colours = picture.align(self._colours, self._picture)
         self._picture = picture
         apart = np.maximum(picture.change_from(self._colours), self._unseen)
         if self._empty is not None:
             apart = np.minimum(apart, picture.change_from(picture.align(self._empty, self._first)))
-        return cv2.merge([apart, circling])
+        return cv2.merge([apart, changed])
 
     def learn(self, covered: Array) -> None:
         """Take in the picture last given to `foreground`."""

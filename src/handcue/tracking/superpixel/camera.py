@@ -18,7 +18,7 @@ def camera_motion(before: Array, after: Array, corners: Array) -> Array:
         before, after, corners, corners.copy(), winSize=(9, 9), maxLevel=2, criteria=(3, 6, 0.03)
     )
     corners, moved = corners[found[:, 0] > 0], moved[found[:, 0] > 0]
-    # A hand on a plain wall may own most of the corners; a moving camera leaves none of them in place.
+    # Before a plain wall, most corners may be on the hand. So if some stay put, the camera is still.
     if len(corners) < 8 or np.mean(np.hypot(*(moved - corners).T) < STILL_CAMERA) > 0.3:
         return motion
     fitted, agreeing = cv2.estimateAffinePartial2D(corners, moved, ransacReprojThreshold=0.4, maxIters=60)

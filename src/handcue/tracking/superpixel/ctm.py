@@ -34,7 +34,7 @@ def _textures(picture: Array, within: Array) -> Array:
 
 
 def _adjacency(numbered: Array) -> Array:
-    touching = np.zeros((numbered.max() + 2,) * 2, bool)  # the last row and column take the -1s
+    touching = np.zeros((numbered.max() + 2,) * 2, bool)  # index -1, outside the mask, lands in a spare row
     touching[numbered[1:], numbered[:-1]] = touching[numbered[:, 1:], numbered[:, :-1]] = True
     np.fill_diagonal(touching, False)
     return (touching | touching.T)[:-1, :-1].copy()

@@ -16,7 +16,7 @@ from handcue.tracking.superpixel.slic import mean_by_label, slic, sum_by_label
 
 MOMENTS = 8  # the most pictures searched
 MOMENT_EVERY = 14  # pictures
-COMPARED_SECONDS = (-1.0, -0.55, -0.25, 0.25, 0.55, 1.0)  # M: the pictures that a moment is compared with
+COMPARED_SECONDS = (-1.0, -0.55, -0.25, 0.25, 0.55, 1.0)  # to the pictures that a moment is compared with
 NEAR_SECONDS = (-0.07, 0.07)
 BROADEST_ARM = 12  # pixels from its middle to its edge
 STEP = 5  # pixels across a superpixel
@@ -53,9 +53,9 @@ def find_hands(pictures: Sequence[Picture]) -> list[Sighting]:
     moments = np.unique(np.linspace(0, len(pictures) - 1, 2 * count + 1)[1::2].round().astype(int))
     changes = [_change(pictures, int(moment), COMPARED_SECONDS) for moment in moments]
     bins = [_colour_bins(pictures[moment].colours) for moment in moments]
-    restless = _restlessness(np.stack(bins), np.stack(changes))
+    colour_change = _change_by_colour(np.stack(bins), np.stack(changes))
     sightings = [
-        _find_hand(pictures, int(moment), change, restless[colours])
+        _find_hand(pictures, int(moment), change, colour_change[colours])
         for moment, change, colours in zip(moments, changes, bins, strict=True)
     ]
     return _of_one_size([sighting for sighting in sightings if sighting is not None])
@@ -100,10 +100,11 @@ def _colour_bins(colours: Array) -> Array:
     )
 
 
-def _restlessness(bins: Array, changes: Array) -> Array:
+def _change_by_colour(bins: Array, changes: Array) -> Array:
     """Per colour bin, how much its pixels change.
 
-    A difference marks both where the hand is and where it was; only the first has a restless colour.
+    A difference marks both where the hand is and where it was. The hand's colour changes wherever it
+    appears, and the scenery's does not, which tells the two apart.
     """
     size = int(np.prod(COLOUR_BINS))
     return np.bincount(bins.ravel(), changes.ravel(), size) / (np.bincount(bins.ravel(), None, size) + 10)
@@ -116,10 +117,12 @@ def _skin_prior(colours: Array) -> Array:
     return np.clip(0.45 + 0.55 * warmth, 0.25, 1)
 
 
-def _find_hand(pictures: Sequence[Picture], position: int, change: Array, restless: Array) -> Sighting | None:
+def _find_hand(
+    pictures: Sequence[Picture], position: int, change: Array, colour_change: Array
+) -> Sighting | None:
     picture = pictures[position]
     # A pixel that differs from every other picture is on the mover, even if its colour is a common one.
-    evidence = (np.sqrt(change) * restless + 0.4 * change**3) * _skin_prior(picture.colours)
+    evidence = (np.sqrt(change) * colour_change + 0.4 * change**3) * _skin_prior(picture.colours)
     if np.count_nonzero(evidence > LEAST_SCORE) < LEAST_AREA:
         return None
     labels = slic(picture.colours, STEP)

@@ -12,17 +12,17 @@ from handcue.tracking.superpixel.picture import Picture
 from handcue.tracking.superpixel.region import Box, Region, cut_box
 from handcue.tracking.superpixel.search import Search
 
-OCCLUDED = 0.55  # a lower confidence calls on the templates
-WORTH_LEARNING = 0.4
-GONE = 0.3  # a lower one is no hand at all
-PATIENCE = 0.5  # seconds for which a hidden hand keeps its box
+OCCLUDED = 0.55  # below this confidence, the hand is searched for by its templates
+WORTH_LEARNING = 0.4  # the least confidence at which the model learns from a frame
+GONE = 0.3  # below this confidence, the box holds no hand
+HIDDEN_SECONDS = 0.5  # for which a hidden hand keeps its box
 FAIR_MATCH = 0.3  # of a template
 JUMP_COST = 0.04  # of a template match, per box size
 INERTIA = 0.7  # how much of its velocity a hand is expected to keep
-LEAST_HASTE = 0.4  # a hand at rest may set off at any moment
+LEAST_SPEED = 0.4  # of the 0 to 1 that `locate` takes, since a hand at rest may set off at any moment
 TRAVELLING, FAST = 0.04, 0.1  # box sizes a frame
-CLEAR_LEAD = 0.1  # by which a rival must outmatch a still box
-LOOK_BACK = 12  # L
+CLEAR_LEAD = 0.1  # by which another place must match the templates better than a still box
+LOOK_BACK = 12  # pictures that are tracked again after background confusion; the paper's L
 STILL = 0.1  # box sizes: the spread of positions that raises the suspicion of background confusion
 
 
@@ -85,9 +85,9 @@ class Follower:
 
     def _follow(self, picture: Picture, foreground: Array) -> Step:
         expected = np.clip(self._box.centre + INERTIA * self._velocity, 0, np.array(picture.size) - 1)
-        haste = min(1.0, LEAST_HASTE + float(np.hypot(*(self._velocity / self._box.size))) / FAST)
+        speed = min(1.0, LEAST_SPEED + float(np.hypot(*(self._velocity / self._box.size))) / FAST)
         found = self._model.locate(
-            Region(picture, Box(expected, self._box.size)), foreground, self._box, haste
+            Region(picture, Box(expected, self._box.size)), foreground, self._box, speed
         )
         if found.confidence >= OCCLUDED:
             return Step(picture, foreground, "tracking", found)
@@ -98,7 +98,7 @@ class Follower:
         if self._recoveries.leaving and found.confidence < GONE:
             if _touches_edge(self._box, picture):
                 return Step(picture, foreground, "out", None)
-            if abs(picture.time - self._last_seen) > PATIENCE:
+            if abs(picture.time - self._last_seen) > HIDDEN_SECONDS:
                 return Step(picture, foreground, "lost", None)
         return Step(picture, foreground, "occluded", found)
 
@@ -175,7 +175,7 @@ class Follower:
             theirs, ours = (self._model.resemblance(Region(step.picture, box)) for box in (rival, self._box))
             leads.append(theirs - ours)
             if np.mean(leads) < CLEAR_LEAD:
-                return None  # the latest picture alone clears most suspicions
+                return None  # most false alarms end at the latest picture
         return path[::-1] if max(box.hands_from(path[0]) for box in path) > 3 * STILL else None
 
 

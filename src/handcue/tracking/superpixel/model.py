@@ -21,16 +21,16 @@ from handcue.tracking.superpixel.region import (
 from handcue.tracking.superpixel.slic import mean_by_label
 from handcue.tracking.superpixel.templates import PALM, Template
 
-FIRST_FRAMES = 3  # M: each is sampled, then the model is trained
-SAMPLE_EVERY = 3  # U
-TRAIN_EVERY = 12  # W
+FIRST_FRAMES = 3  # each is sampled, and then the model is trained; the paper's M
+SAMPLE_EVERY = 3  # frames; the paper's U
+TRAIN_EVERY = 12  # frames; the paper's W
 BANK = 5
 UNKNOWN_COLOUR = 0.3  # how much like the hand a colour is that the model knows nothing about
 SCENERY = 0.25  # how much the hand's colour counts where nothing has changed
 LEAST_SKIN, LEAST_MOVING_SKIN = 0.15, 0.04  # shares of a candidate box
 SURELY_MOVING = 0.6
 RESTING = 0.2  # box sizes; this near the last box, a candidate need not have moved
-HASTE_WEIGHT, TEMPLATE_WEIGHT, TEXTURE_WEIGHT = 1.2, 4.0, 3.0  # beside 1 for the confidence in the box
+CHANGE_WEIGHT, TEMPLATE_WEIGHT, TEXTURE_WEIGHT = 1.2, 4.0, 3.0  # beside 1 for the confidence in the box
 OUTLINE = 0.35  # a box grows while the cells at its edge are this much like hand, relative to its palm
 SIDES = np.array([HAND - 2, HAND, HAND + 2])
 SCALE_RANGE = (0.6, 1.7)  # of the first box
@@ -75,20 +75,21 @@ class HandModel:
         self._rigidity = 0.7  # a hand that holds its pose can be followed by its texture; others cannot
         self._lessons = 0
 
-    def locate(self, region: Region, foreground: Array, last: Box, haste: float = 0.0) -> Finding:
+    def locate(self, region: Region, foreground: Array, last: Box, speed: float = 0.0) -> Finding:
         """The maximum a posteriori box, among all that fit in the region.
 
-        `haste`, 0 to 1, is how fast the hand was going: a face may sway, but it cannot keep up.
+        `speed`, 0 to 1, is how fast the hand was going. The faster, the more a box must have just changed,
+        which tells the hand from a swaying face.
         """
         colour = self.appearance.confidence_map(region)
-        apart, circling = cv2.split(region.sample(foreground))
+        apart, changed = cv2.split(region.sample(foreground))
         moving = mean_by_label(region.labels, apart).astype(np.float32)[region.labels]
         hand = _likeness(colour) * (SCENERY + (1 - SCENERY) * np.minimum(moving / SURELY_MOVING, 1))
         skin = self.appearance.skin_mask(region.colours)
         resting = squared_hands_from(region.cell_of(last.centre)) < RESTING**2
         candidates = (is_candidate(skin, skin * moving, HAND) | resting) & region.in_view
-        likelihood = self._likelihood(hand, region.in_view) + HASTE_WEIGHT * haste * box_means(
-            hand * circling
+        likelihood = self._likelihood(hand, region.in_view) + CHANGE_WEIGHT * speed * box_means(
+            hand * changed
         )
         texture = self.template.correlation(region.colours)
         posterior = (
@@ -130,7 +131,7 @@ class HandModel:
             self.bank = [self.bank[0], *self.bank[1:][2 - BANK :], seen]
 
     def expect_less(self) -> None:
-        """Lower the bar after a poor frame, so that a lasting change of light is learnt in the end."""
+        """Lower the usual score after a poor frame, so that a lasting change of light is learnt."""
         self._usual_score = max(0.96 * self._usual_score, 0.05)
 
     def relearn(self, findings: list[Finding]) -> None:
@@ -142,7 +143,7 @@ class HandModel:
         self.template = Template.cut(found.region, found.hand, found.cell)
 
     def _likelihood(self, hand: Array, in_view: Array) -> Array:
-        """Confidence in each box, less that in the box beyond it: on the forearm, the hand lies there."""
+        """Confidence in each box, less that in the box beyond the fingertips, so the forearm scores low."""
         inside = box_means(hand)
         sureness = float(np.hypot(*self.heading))
         across, down = self.heading / max(sureness, 1e-6) * 0.8 * HAND

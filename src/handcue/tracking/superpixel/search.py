@@ -28,7 +28,7 @@ class Search:
         margin = SMALL_HAND // 2
         padded = cv2.copyMakeBorder(colours, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
         self._similarity = np.max([template.halved.similarity(padded) for template in model.bank], 0)
-        # Less the surroundings, so that the end of an arm beats its middle.
+        # Subtract the surroundings, so that the end of an arm scores above its middle.
         stands_out = box_means(moving_skin, SMALL_HAND) - box_means(moving_skin, 2 * SMALL_HAND + 1)
         self._scores = self._similarity + MOVING_BONUS * stands_out
 

@@ -64,6 +64,7 @@ class SuperpixelTracker:
         self._follower = Follower(self._picture, first_box(box, self._picture), recoveries or Recoveries())
 
     def push(self, frame: Frame) -> Estimate:
+        """Follow the hand into the next frame."""
         self._picture = Picture.of(frame, self._picture)
         return Estimate.of(self._follower.push(self._picture))
 
