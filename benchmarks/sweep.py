@@ -62,9 +62,9 @@ SCENES = {
     "Four hands, as landmarks": ("four.npz", None, ()),
     "A far hand": ("far.mp4", None, ()),
     "A drag, with every control": ("drag.mp4", None, CONTROLS),
-    "4 gestures taught": ("one.mp4", "few", ()),
-    "With an hour of `none`": ("one.mp4", "with-none", ()),
-    "100 gestures taught": ("one.mp4", "many", ()),
+    "4 gestures taught": ("taught.mp4", "few", ()),
+    "With an hour of `none`": ("taught.mp4", "with-none", ()),
+    "100 gestures taught": ("taught.mp4", "many", ()),
 }
 SPARSE = {"21 hours, video": "21h.mkv", "21 hours, landmarks": "21h.npz"}
 SPARSE |= {"59 minutes, video": "59min.mkv", "59 minutes, landmarks": "59min.npz"}
@@ -80,9 +80,13 @@ def seconds(work: Callable[..., object], *arguments: object) -> str:
     return f"{cpu_ms(work, *arguments) / 1000:.2f} s"
 
 
+def model_of(data: str) -> Path:
+    return train(data, "auto")[0]
+
+
 @cache
-def train(data: str, method: str = "auto") -> tuple[Path, str]:
-    """The model and what it cost. Its clips are analysed afresh, and are in the cache afterwards."""
+def train(data: str, method: str) -> tuple[Path, str]:
+    """The model and what it cost. Its clips are in the cache afterwards."""
     path = FOLDER / f"{data}-{method}.handcue"
     return path, command("train", made(data), "-o", path, "--method", method, "--jobs", 1)
 
@@ -107,9 +111,9 @@ def cpu_of(process: psutil.Process) -> float:
 
 
 def teaching() -> Iterator[Row]:
-    yield ["Set", "`train`", "`fit`, cached", "`info`", "`predict`, 2 s clip", "Model, MB"]
+    yield ["Set", "`train`, with its review", "`fit`, cached", "`info`", "`predict`, 2 s clip", "Model, MB"]
     for title, data in SETS.items():
-        model, cost = train(data)
+        model, cost = train(data, "auto")
         fit = seconds(handcue.Recognizer(n_jobs=1).fit, made(data))
         used = command("info", model), command("predict", made("small.mp4"), "-m", model)
         yield [title, cost, fit, *used, f"{model.stat().st_size / 1e6:.1f}"]
@@ -131,7 +135,7 @@ def clips() -> Iterator[Row]:
     for method in METHODS:
         model = train("few", method)[0]
         yield row(f"`predict`, {method}", lambda p, m=model: command("predict", p, "-m", m), method != "auto")
-    recognizer = handcue.load(train("few")[0])
+    recognizer = handcue.load(model_of("few"))
     recognizer.recognize(paths[0])
     yield row("`recognize`, auto", lambda path: seconds(recognizer.recognize, path), False)
     yield row("`watch`", lambda path: command("watch", path), False)
@@ -156,7 +160,7 @@ def pushed(spotter: handcue.Spotter, path: Path) -> list[str]:
 def live() -> Iterator[Row]:
     yield [f"{SCENE_SECONDS} s at 720p", "`watch`", "`push`, ms: mean / slowest", "Hands", "Events"]
     for title, (name, data, controls) in SCENES.items():
-        model = train(data)[0] if data else "gestures"
+        model = model_of(data) if data else "gestures"
         cost = command("watch", made(name), "-m", model, *(f"--control={each}" for each in controls))
         yield [title, cost, *pushed(handcue.Spotter(handcue.load(model), controls=controls), made(name))]
 
@@ -167,9 +171,9 @@ def served() -> Iterator[Row]:
     rules = FOLDER / "controls.toml"
     rules.write_text(f"[watch]\ncontrols = {json.dumps(list(CONTROLS))}\n")
     for title, (name, data, controls) in SCENES.items():
-        if is_landmarks(name):
+        if is_landmarks(made(name)):
             continue
-        train(data or "few")
+        model_of(data or "few")  # fills the cache
         messages = [message(frame.rgb(PAGE_SIDE), frame.time) for frame in read_frames(made(name))]
         with page(data or "few", *(["--outputs", rules] * bool(controls))) as (server, url):
             learning, hands = cpu_of(server), []
@@ -193,7 +197,7 @@ def cameras() -> Iterator[Row]:
 def sparse() -> Iterator[Row]:
     """`train` leaves out an example of over an hour, and says so with its exit status."""
     yield ["70 frames over", "`predict`", "`watch`", "`train`, with 12 others"]
-    model = train("few")[0]
+    model = model_of("few")
     for title, name in SPARSE.items():
         with TemporaryDirectory() as scratch:
             data = shutil.copytree(made("few"), Path(scratch, "data"))

@@ -178,6 +178,7 @@ MAKERS: dict[str, Callable[[Path], None]] = {
     "photo.jpg": lambda path: shutil.copyfile(made("photos") / "victory/p0_take.jpg", path),
     "minutes.npz": lambda path: fidgeting(path, 2),
     "one.mp4": scene(swiping(450, 400, 90)),
+    "taught.mp4": lambda path: encode(path, looped(30 * SCENE_SECONDS, HD), HD),
     "four.mp4": scene(*FOUR),
     "far.mp4": scene(swiping(600, 400, 24)),
     "drag.mp4": dragging,

@@ -11,7 +11,10 @@ _ALWAYS = ("hand", "side", "x", "y")  # in JSON even as null
 
 @dataclass(frozen=True)
 class Event:
-    """Times are seconds of stream time. A gesture taught with no visible hand has no hand, side or place."""
+    """A gesture, a movement of a control, or waking or sleeping.
+
+    Times are seconds of stream time. A gesture taught with no visible hand has no hand, side or place.
+    """
 
     label: str  # the gesture, the control, or the state `wake` or `sleep`
     start: float
