@@ -74,9 +74,8 @@ def _draw_decision_graph(axes: Any, peaks: DensityPeaks, count: int, colours: li
     centres = peaks.centres(count)
     axes.scatter(peaks.density, peaks.separation, _dot_area(peaks), colours)
     axes.scatter(peaks.density[centres], peaks.separation[centres], 150, "none", edgecolors="black")
-    standing_out = centres[
-        peaks.separation[centres] > peaks.separation.max() / 4
-    ]  # lower labels would collide
+    # The labels of lower points would collide.
+    standing_out = centres[peaks.separation[centres] > peaks.separation.max() / 4]
     for point in standing_out[:MOST_SHOWN]:
         place = (peaks.density[point], peaks.separation[point])
         axes.annotate(peaks.frames[point], place, (8, 4), textcoords="offset points")
