@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from handcue.arrays import Array
 from handcue.detection.context import doubt_about
 from handcue.detection.detector import Detector, Match
 from handcue.detection.segments import AFTER
-from handcue.detection.takes import restless
+from handcue.detection.takes import Take, restless
 from handcue.detection.ticks import RATE, Ticks
 from handcue.hands.observation import Observation
 from handcue.hands.pairing import could_pair
@@ -26,6 +27,12 @@ _QUIET = 10.0  # seconds of a still scene that are scanned on either side of its
 _SURE = 2.5  # logits, beyond which a margin counts for less
 
 Hands = tuple[int, ...]  # identities
+
+
+class Swipe(NamedTuple):
+    velocity: complex
+    start: int  # ticks
+    end: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +54,13 @@ class Candidate:
     def rows(self) -> slice:
         return slice(max(self.match.start - self.ticks.first, 0), self.match.end - self.ticks.first + 1)
 
+    @property
+    def core(self) -> tuple[int, int]:
+        """The first and last tick of a movement. The match may take in the stillness around it."""
+        span = self.rows.start, self.rows.stop - 1
+        first, last = Take(0, 1, self.ticks, None, np.zeros(0, int), span).core
+        return self.ticks.first + max(first, span[0]), self.ticks.first + min(last + 1, span[1])
+
     @cached_property
     def merit(self) -> float:
         """Of two readings of one movement, the one that explains more of it wins."""
@@ -55,13 +69,16 @@ class Candidate:
         return sure + _LONGER * math.log(match.end - match.start + 1) + _PAIR * len(self.hands)
 
     @property
-    def swipe(self) -> complex:
-        """The velocity of a straight movement; 0 for any other."""
+    def swipe(self) -> Swipe | None:
+        """The fast part of a straight movement."""
         for points in (self.ticks.course, self.ticks.palm):  # opening fingers bend the first
-            path = points[self.rows] @ (1, 1j)
-            if abs(shift := path[-1] - path[0]) > 0.82 * np.abs(np.diff(path)).sum() + 0.2:
-                return complex(shift / len(path))
-        return 0j
+            steps = np.diff(points[self.rows] @ (1, 1j))
+            if abs(shift := steps.sum()) > 0.82 * np.abs(steps).sum() + 0.2:
+                # From a tenth of the way to nine tenths.
+                start, end = np.argmax((np.cumsum(steps) / shift).real[:, None] > (0.1, 0.9), axis=0).tolist()
+                first = self.ticks.first + self.rows.start
+                return Swipe(complex(shift) / (end + 1 - start), first + start, first + end + 1)
+        return None
 
     def shares_a_hand(self, other: "Candidate") -> bool:
         return any(hand in other.hands for hand in self.hands)
