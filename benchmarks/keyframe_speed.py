@@ -24,7 +24,7 @@ from handcue.cues.appearance.surf import surf
 from handcue.cues.motion.lbp_top import lbp_top
 from handcue.datasets import NONE, read_dataset
 from handcue.keyframes import find_key_frames, select_key_frames
-from handcue.recognizer.recipes.keyframe_fusion import KeyframeFusion
+from handcue.recognizer.recipes.keyframe_fusion import LONGEST_SIDE, KeyframeFusion
 from handcue.threads import one_thread
 from handcue.video import read_frames
 
@@ -45,7 +45,7 @@ def stage_times(data: str) -> dict[str, float]:
     for example in spread(examples[1::2], TIMED_CLIPS):
         whole = cpu_ms(model.predict, [example.clip])
         start = time.process_time()
-        found = find_key_frames(example.clip)
+        found = find_key_frames(example.clip, longest=LONGEST_SIDE)
         finding = 1000 * (time.process_time() - start)
         clustering = cpu_ms(select_key_frames, found.entropy)
         rows.append(
