@@ -22,10 +22,9 @@ from fitting.chains import fit_ordinary
 from fitting.sources import LAST_TAUGHT, SPEAKERS, Sources, fold_of
 from handcue import Event
 from handcue.datasets import NONE, Interval
-from handcue.detection.decoder import detect
 from handcue.detection.detector import Detector
-from handcue.detection.thresholds import leeway
 from handcue.evaluation.events import ContestScore, StreamScore, score_contest, score_events
+from handcue.evaluation.streams import events_in
 from handcue.hands.observation import Observation
 from handcue.recognizer.builtin import BuiltIn
 from handcue.recognizer.model import Effort, Example, Model
@@ -49,15 +48,6 @@ def fit(examples: Sequence[Example], fold: int | None = None) -> Model:
     return Model.fit(AUTO, examples, effort=Effort(ordinary=fit_ordinary(Sources(fold))))
 
 
-def events(detector: Detector | None, observation: Observation, sensitivity: float = 0.5) -> list[Event]:
-    """What `watch` would report, with true intervals."""
-    assert detector
-    found = detect([(detector, False)], observation, leeway(sensitivity))
-    fired = {each.candidate: each.now / 20 for each in found if each.phase == "start"}
-    ended = (each for each in found if each.phase == "end")
-    return [Event(str(each.label), *each.seconds, fired[each.candidate], each.confidence) for each in ended]
-
-
 def in_fold(name: str, fold: int) -> list[Example]:
     return [example for example in examples_of(name) if fold_of(name, example) == fold]
 
@@ -65,7 +55,7 @@ def in_fold(name: str, fold: int) -> list[Example]:
 def false_events(detectors: Sequence[Detector | None], sensitivity: float = 0.5) -> list[str]:
     """Their labels, on everyday. Each fold's detector watches the speakers that it has not seen."""
     talk = [(detectors[fold], each.observation) for fold in FOLDS for each in in_fold("everyday", fold)]
-    return [event.label for pair in talk for event in events(*pair, sensitivity)]
+    return [event.label for pair in talk for event in events_in(*pair, sensitivity)]
 
 
 def per_hour(count: int) -> int:
@@ -89,7 +79,7 @@ def clip_row(name: str) -> Row:
         for test, answer in zip(tests, model.predict([test.observation for test in tests]), strict=True):
             right.append(answer.best == test.label)
             kept += [answer.label is not None] * right[-1]
-            seen = [event.label for event in events(model.detector, test.observation)]
+            seen = [event.label for event in events_in(model.detector, test.observation)]
             agreed.append(answer.label in seen if answer.label else not seen)
     expected = np.mean([sum(model.detector.false_events().values()) for model in models if model.detector])
     talk = false_events([model.detector for model in models])
@@ -174,7 +164,7 @@ def shrec21_score(model: Model) -> Shrec21Score:
     score, contest = StreamScore(), ContestScore()
     delays: dict[bool, list[float]] = {False: [], True: []}
     for observation, truth in shrec21_recordings():
-        seen = events(model.detector, observation)
+        seen = events_in(model.detector, observation)
         score, contest = score + score_widened(seen, truth), contest + score_contest(seen, truth)
         for each in truth:
             if hit := _first_near(seen, each):
@@ -211,7 +201,9 @@ def stream_score(name: str, sensitivity: float = 0.5) -> StreamScore:
         if name != "smarthome" or person not in REPEATERS:
             observation = observed(stream)
             score += score_events(
-                events(models[folds[person]].detector, observation, sensitivity), stream.truth, stream.seconds
+                events_in(models[folds[person]].detector, observation, sensitivity),
+                stream.truth,
+                stream.seconds,
             )
     return score
 
@@ -231,13 +223,13 @@ def built_in_found(name: str, data: str, sensitivity: float = 0.5) -> tuple[floa
     models, own, others = built_ins(name), [], []
     if data == "shrec21":
         for observation, truth in shrec21_recordings():
-            seen = events(models[0].detector, observation, sensitivity)
+            seen = events_in(models[0].detector, observation, sensitivity)
             for each in filter(lambda each: each.label in _USERS_SIDE, truth):
                 own.append(bool(_first_near(seen, Interval(_USERS_SIDE[each.label], each.start, each.end))))
     else:
         for fold, model in enumerate(models):
             for each in in_fold(data, fold):
-                seen = {event.label for event in events(model.detector, each.observation, sensitivity)}
+                seen = {event.label for event in events_in(model.detector, each.observation, sensitivity)}
                 own += [seen == {each.label}] * (each.label in model.gestures)
                 others += [not seen] * (each.label not in model.gestures)
     return float(np.mean(own)), float(np.mean(others)) if others else None

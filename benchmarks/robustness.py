@@ -14,9 +14,10 @@ import numpy as np
 
 from benchmarks.common import DATA, clips_of, examples_of, on_every_core, percent, print_table
 from benchmarks.composites import CAMERAS, across_a_room, filmed_by, rate_of, side_by_side
-from benchmarks.replay import events, models_of
+from benchmarks.replay import models_of
 from fitting.sources import fold_of
 from handcue import Landmarks
+from handcue.evaluation.streams import events_in
 from handcue.hands.observation import Observation
 from handcue.recognizer.prediction import Prediction
 from handcue.tracking.landmarks import track_landmarks
@@ -93,7 +94,7 @@ def bystander_rows() -> Iterator[list[object]]:
     def fires(number: int, observation: Observation) -> bool:
         example = examples_of(SET)[number]
         return example.label in [
-            e.label for e in events(models_of(SET)[fold_of(SET, example)].detector, observation)
+            e.label for e in events_in(models_of(SET)[fold_of(SET, example)].detector, observation)
         ]
 
     alone = [number for number, each in as_recorded().items() if fires(number, each)][::3]

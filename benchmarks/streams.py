@@ -1,4 +1,4 @@
-"""Spotting: silence in talk, gestures found, promptness and the cost of fitting, beside the MediaPipe baseline.
+"""Spotting: silence in talk, gestures found, promptness and the cost of fitting, beside MediaPipe.
 
 python -m benchmarks.streams [--only TABLE ...] [--plot docs/sensitivity.png]
 """
@@ -14,13 +14,14 @@ import numpy as np
 from benchmarks import peer, replay
 from benchmarks.common import clips_of, cpu_ms, examples_of, on_every_core, percent, print_table
 from benchmarks.joined import observed
-from benchmarks.replay import FOLDS, HOME, REPEATERS, Row, events, in_fold
+from benchmarks.replay import FOLDS, HOME, REPEATERS, Row, in_fold
 from benchmarks.stream_baseline import Baseline, Setting, given_landmarks, joined_landmarks
 from handcue import Recognizer, load
 from handcue.datasets import NONE
 from handcue.detection.decoder import detect
 from handcue.detection.detector import Detector
 from handcue.evaluation.events import StreamScore, score_events
+from handcue.evaluation.streams import events_in
 from handcue.hands.observation import Observation
 from handcue.recognizer.builtin import built_in
 from handcue.threads import one_thread
@@ -61,7 +62,7 @@ def curve(name: str) -> list[tuple[int, float]]:
     for sensitivity in SENSITIVITIES:
         fired = [
             each.label
-            in [event.label for event in events(models[fold].detector, each.observation, sensitivity)]
+            in [event.label for event in events_in(models[fold].detector, each.observation, sensitivity)]
             for fold in FOLDS
             for each in in_fold(CURVES[name], fold)
             if each.label in models[fold].gestures
@@ -104,7 +105,8 @@ def promptness_rows() -> Iterator[Row]:
             if frame.index % 2 == 0:
                 halved.push(frame)
         labels = (
-            Counter(e.label for e in events(detector, o)) for o in (example.observation, halved.observation())
+            Counter(e.label for e in events_in(detector, o))
+            for o in (example.observation, halved.observation())
         )
         same.append(next(labels) == next(labels))
     yield ["The most that built-in swipes delay a taught pose, s", f"{max(later):.2f}"]

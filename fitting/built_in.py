@@ -1,4 +1,4 @@
-"""The built-in models: the same networks as any model's, trained for longer, on more takes, against real hands."""
+"""The built-in models: networks like any model's, trained for longer, on more takes, against real hands."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -69,9 +69,9 @@ def flick(direction: str, fingers: Sequence[Ticks], random: np.random.Generator)
 
 
 def unmeant(hand: Ticks, idle: np.ndarray, random: np.random.Generator) -> Ticks:
-    """The same path by a hand that is raised, lowered or swung: it lacks the drawing posture at one end or both.
+    """The same path by a hand that is raised, lowered or swung.
 
-    `idle` are the points of a hand that does not hold up a finger.
+    It lacks the drawing posture at one end or both. `idle` are the points of a hand with no finger up.
     """
     done = arc_length(hand.palm)
     done /= done[-1]

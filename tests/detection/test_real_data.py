@@ -6,6 +6,7 @@ import pytest
 from benchmarks import common, replay
 from fitting.sources import Sources
 from handcue import Recognizer, load
+from handcue.evaluation.streams import events_in
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -56,8 +57,8 @@ def test_few_false_events_in_talk(first_takes):
     assert sum(len(each.hands) for each in talk) > 50
     detectors = [part.detector for part in load("gestures", "poses", "digits").model.parts]
     for detector in (*detectors, taught(first_takes).detector):
-        assert sum(len(replay.events(detector, each)) for each in talk) <= 1
-        assert sum(len(replay.events(detector, each, sensitivity=1)) for each in talk) > 0
+        assert sum(len(events_in(detector, each)) for each in talk) <= 1
+        assert sum(len(events_in(detector, each, sensitivity=1)) for each in talk) > 0
 
 
 def test_fists_are_not_taken_for_a_raised_finger(first_takes):

@@ -13,7 +13,7 @@ USER, PASSWORD = "me", "open sesame"
 
 
 class Mosquitto:
-    """`heard` lists every (topic, payload), and `times` when. `states` has each topic's last, until a kill."""
+    """`heard` lists every (topic, payload), and `times` when. `states` has each topic's last."""
 
     def __init__(self, folder, port):
         self.port, self.url = port, f"mqtt://{USER}:{PASSWORD.replace(' ', '%20')}@127.0.0.1:{port}"

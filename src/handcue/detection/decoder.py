@@ -18,7 +18,7 @@ from handcue.hands.observation import Observation
 _PAUSE = 3  # after a movement ends, in case a better reading follows
 _SETTLE = 5  # by which two readings of one movement may differ at either end
 _FLICKER = 4  # for which a held pose, or the beginning of a movement, may be lost or misread
-_WAY_BACK = 30  # after a swipe, in which the opposite move is the hand returning
+_WAY_BACK = 26  # after a swipe, in which the opposite move is the hand returning
 _SLOW_WAY_BACK = 60  # and in which it is, if it is much slower
 _REPEAT = 36  # within which one more stroke of a movement ends; a later end is a new gesture's
 _RECALL = 10 * RATE  # for which a hand's last movement matters

@@ -82,7 +82,7 @@ class Detector:
             return match._replace(
                 margin=_NETWORK * match.margin + support[self.labels.index(match.label)] - _POSE_CAUTION
             )
-        best = (_NETWORK * match.margins + support).argmax()
+        best = int((_NETWORK * match.margins + support).argmax())
         return match._replace(label=self.labels[best], margin=_NETWORK * match.margins[best] + support[best])
 
     def shown(self, ticks: Ticks, partner: Ticks | None, ends: Array, leeway: float) -> Iterator[Match]:
@@ -90,7 +90,7 @@ class Detector:
         scorer, hands = self.poses, 2 if partner else 1
         if scorer is None or hands not in scorer.hands:
             return
-        features = pose_features(ticks.shapes, partner and partner.shapes, 2 in scorer.hands)
+        features = pose_features(ticks.shapes, partner.shapes if partner else None, 2 in scorer.hands)
         scores, thresholds = scorer.scores(features, hands), scorer.thresholds - leeway
         is_shown = (
             scores > np.maximum(thresholds - self.slack / 2, scores.max(axis=1, keepdims=True)) - _RELEASE
@@ -117,7 +117,7 @@ class Detector:
         if scorer is None or hands not in scorer.hands:
             return
         lengths = LENGTHS[(0.8 * scorer.ticks.min() <= LENGTHS) & (1.2 * scorer.ticks.max() >= LENGTHS)]
-        series, partners = Series([ticks]), partner and Series([partner])
+        series, partners = Series([ticks]), Series([partner]) if partner else None
         for block in np.split(ends, range(_BLOCK, len(ends), _BLOCK)):
             # The first length that reaches past the hand's first tick starts there instead.
             rows, columns = np.nonzero(block[:, None] > np.r_[lengths[0] - 1, lengths[:-1]])
@@ -126,14 +126,14 @@ class Detector:
             stops = block[rows]
             cut = np.zeros(len(rows), int), np.maximum(stops - lengths[columns], 0), stops
             features = movement_features(
-                series.cut(*cut), partners and partners.cut(*cut), hands, (scorer.hands != 1).any()
+                series.cut(*cut), partners.cut(*cut) if partners else None, hands, (scorer.hands != 1).any()
             )
             scores, beginnings = np.hsplit(scorer.scores(features, hands), 2)
             spans = (stops - cut[1])[:, None]
             paced = (spans >= 0.8 * scorer.ticks[:, 0]) & (spans <= 1.2 * scorer.ticks[:, 1])
             margins = np.where(paced, scores - scorer.thresholds + leeway, EXCLUDED)
             starts, stops = (cut[1] + ticks.first).tolist(), (stops + ticks.first).tolist()
-            for row in np.flatnonzero(margins.max(axis=1) > -self.slack * bool(hands)):
+            for row in np.flatnonzero(margins.max(axis=1) > -self.slack * bool(hands)).tolist():
                 best, each = margins[row].argmax(), np.full(len(self.labels), EXCLUDED)
                 np.maximum.at(each, scorer.gestures, margins[row])
                 label = self.labels[scorer.gestures[best]]

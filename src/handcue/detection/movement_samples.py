@@ -42,7 +42,7 @@ class MovementSamples:
         )
         self._moments = np.clip(self._moments, self._cores[:, :1], self._cores[:, 1:])
         each = np.arange(len(takes))
-        self._taught = self._plain(each, *self._cut(each, *self._cores.T, warp=False))
+        self._taught = self._plain(each, *self._cut(each, self._cores[:, 0], self._cores[:, 1], warp=False))
 
     def whole(self, takes: Array) -> Array:
         """With loose ends: a little of the movement left out, or a little rest taken in."""
@@ -166,7 +166,7 @@ class MovementSamples:
             segments.in_view[:] = np.where(
                 random.random((count, 2)) < self._regimen.unseen_ends, random.random((count, 2)) ** 2, 1
             )
-        return segments, self._partners and self._partners.cut(takes, starts, ends, shares)
+        return segments, self._partners.cut(takes, starts, ends, shares) if self._partners else None
 
     def _plain(self, takes: Array, segments: Segments, partner: Segments | None) -> Array:
         hands = self._hands[takes]
@@ -227,8 +227,8 @@ def _shapeless(segments: Segments, which: Array | bool = True) -> Segments:
     if not np.any(which):
         return segments
     kept = np.float32(~np.reshape(which, (-1, 1, 1)))
-    efforts = np.where(kept, segments.efforts, segments.efforts[..., :1] * np.float32([1, 1, 0, 0]))
-    moves = segments.moves * np.maximum(kept, np.float32([1, 1, 0]))
+    efforts = np.where(kept, segments.efforts, segments.efforts[..., :1] * np.array([1, 1, 0, 0], np.float32))
+    moves = segments.moves * np.maximum(kept, np.array([1, 1, 0], np.float32))
     return replace(
         segments,
         moves=moves,

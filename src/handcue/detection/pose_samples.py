@@ -11,6 +11,7 @@ from handcue.detection.segments import shape_features
 from handcue.detection.takes import Take, restless
 from handcue.detection.ticks import RATE, shapes_of
 from handcue.detection.variations import far_rotations, hanging, other_hand, varied_hands
+from handcue.hands.geometry import MIRROR
 from handcue.hands.posing import with_fingers
 
 _UNLIKE = 0.9  # the distance in features from which a hand is surely no take
@@ -86,7 +87,7 @@ class PoseSamples:
         pairs[::4, 0] = pairs[::4, 0] @ far_rotations(len(pairs[::4]), random)  # hands rest in any direction
         pairs[1::8, 0] = hanging(pairs[1::8, 0], random)
         kind = random.random(len(pairs))
-        pairs[kind < 0.15, 1] = pairs[kind < 0.15, 0] * np.float32([-1, 1, 1])
+        pairs[kind < 0.15, 1] = pairs[kind < 0.15, 0] * MIRROR
         pairs[kind > 0.3 * self.pairs, 1] = np.nan
         return self.varied(pairs)
 
@@ -97,7 +98,7 @@ class PoseSamples:
 
     def _either_way(self, pairs: Array) -> Array:
         pairs = np.concatenate([pairs, pairs[~np.isnan(pairs[:, 1, 0, 0]), ::-1]])
-        return np.concatenate([pairs, pairs * np.float32([-1, 1, 1])])
+        return np.concatenate([pairs, pairs * MIRROR])
 
     def _plain(self, pairs: Array) -> Array:
         own, paired = shapes_of(pairs[:, 0]), ~np.isnan(pairs[:, 1, 0, 0])

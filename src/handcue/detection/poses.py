@@ -14,6 +14,7 @@ from handcue.detection.scorer import EXCLUDED, Scorer, evenly, outputs_for, reac
 from handcue.detection.takes import Take
 from handcue.detection.thresholds import Tails
 from handcue.detection.ticks import RATE, Ticks, shapes_of
+from handcue.hands.geometry import MIRROR
 
 _HOLDS = np.array([6, 8, 10, 13, 18, 25])  # ticks
 _USUAL, _LONGEST_BESIDE_MOVEMENTS = 2, 3  # places among those
@@ -24,7 +25,7 @@ _APART = 2 * RATE  # ticks between two false events
 
 
 def steady_scores(scores: Array, places: Array, hold: int) -> Array:
-    """(T, K): the least of each score over the last `hold` ticks, if the hand stayed in place all that time."""
+    """(T, K): the least of each score over the last `hold` ticks, if the hand stayed in place throughout."""
     steady = np.full(scores.shape, EXCLUDED)
     if len(scores) >= hold:
         # Fingers are still on their way as a pose begins.
@@ -103,7 +104,7 @@ def _tails(network: Network, hands: Array, unseen: Background) -> Tails:
     """For each hold time and each output."""
     scores = network(pose_features(unseen.shapes, None, 2 in hands))
     if 2 in hands:  # the hands of a talker often mirror each other
-        twins = shapes_of(unseen.points * np.float32([-1, 1, 1]))
+        twins = shapes_of(unseen.points * MIRROR)
         scores = np.where(hands == 2, network(pose_features(unseen.shapes, twins, True)), scores)
     steady = np.stack([steady_scores(scores, unseen.places, hold) for hold in _HOLDS], axis=1)
     return Tails.of(np.maximum.reduceat(steady, np.arange(0, len(steady), _APART), axis=0), unseen.hours)
@@ -114,7 +115,7 @@ def _fired(network: Network, takes: Sequence[Take], hands: Array) -> Array:
     fired = np.zeros((len(takes), len(_HOLDS), len(hands)), bool)
     for row, take in zip(fired, takes, strict=True):
         partner = take.partner if 2 in hands else None
-        scores = network(pose_features(take.ticks.shapes, partner and partner.shapes, 2 in hands))
+        scores = network(pose_features(take.ticks.shapes, partner.shapes if partner else None, 2 in hands))
         row[:] = [
             steady_scores(scores, places_of(take.ticks, partner), hold).max(axis=0) > 0 for hold in _HOLDS
         ]

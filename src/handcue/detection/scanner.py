@@ -114,7 +114,7 @@ class Scanner:
 
     def scan(self, observation: Observation, final: bool = False) -> list[Candidate]:
         """What is new in `observation`, in the order in which it can be known."""
-        now, found, done = round(observation.end * RATE), [], {}
+        now, found, done = round(observation.end * RATE), list[Candidate](), {}
         tracks = {track.identity: track for track in observation.hands}
         for hands, ticks, partner in self._streams(observation):
             last = ticks.first + len(ticks) - 1

@@ -16,7 +16,7 @@ _ROUNDS = 4
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
-    """Arrays have an entry for each of K outputs. A gesture has one for each number of hands it was made with."""
+    """Arrays have an entry for each of K outputs. A gesture has one for each number of hands it uses."""
 
     networks: tuple[Network, ...]  # the second also knows the `none` examples, and can only lower a score
     gestures: Array
@@ -68,7 +68,7 @@ def train_against(
     random: np.random.Generator,
     share: float,
 ) -> Network:
-    """Train in rounds. Each adds a `share` of `others` as nothing: some by chance, and those scored highest."""
+    """Train in rounds. Each adds a `share` of `others` as nothing: some by chance, and the top scorers."""
     count = round(share * len(features))
     hardest = np.zeros(0, int)
     for number in range(_ROUNDS):

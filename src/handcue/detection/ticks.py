@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.hands.geometry import INDEX_TIP, TIPS, cross, hand_size, length, palm_centre, rightness
+from handcue.hands.geometry import INDEX_TIP, MIRROR, TIPS, cross, hand_size, length, palm_centre, rightness
 from handcue.hands.observation import Scene
 from handcue.hands.paths import interpolate, smooth, steps
 from handcue.hands.shape import axes_of, form_of
@@ -84,8 +84,7 @@ class Ticks:
         return HandTrack(0, (self.first + np.arange(len(self))) / RATE, points, np.ones(len(self)))
 
     def mirrored(self) -> "Ticks":
-        flip = np.float32([-1, 1, 1])
-        return Ticks(self.first, self.points * flip, self.moves * flip, self.place * flip)
+        return Ticks(self.first, self.points * MIRROR, self.moves * MIRROR, self.place * MIRROR)
 
     @cached_property
     def shapes(self) -> Array:

@@ -7,9 +7,9 @@ import numpy as np
 from handcue.arrays import Array
 from handcue.detection.segments import PARTS, Segments
 from handcue.detection.ticks import AXES, FORM
+from handcue.hands.geometry import MIRROR
 from handcue.hands.posing import own_axes, rotations, with_fingers
 
-_MIRROR = np.float32([-1, 1, 1])
 _OTHER_HAND = 0.35  # the share of variations
 _TURN = (14, 16, 11)  # degrees about x, y and z
 # The rest are standard deviations.
@@ -28,7 +28,7 @@ def varied_hands(points: Array, donors: Array, random: np.random.Generator, mirr
         points, donors[random.integers(len(donors), size=count)], np.clip(shares, -0.2, 0.4)
     )
     points = points @ rotations(random.normal(0, _TURN, (count, 3)))
-    stretch = np.exp(random.normal(0, (0.07, 0.07, 0.3), (count, 3))) * np.where(mirror[:, None], _MIRROR, 1)
+    stretch = np.exp(random.normal(0, (0.07, 0.07, 0.3), (count, 3))) * np.where(mirror[:, None], MIRROR, 1)
     noise = random.standard_normal(points.shape, np.float32) * (_JOINT * _roughness(count, random)[..., None])
     return (points * stretch[:, None] + noise).astype(np.float32)
 
@@ -74,7 +74,7 @@ def varied_segments(
     size, pace = np.exp(noise(_SIZE)), np.exp(noise(_PACE))
     slant = (np.eye(3, dtype=np.float32) + noise(_SLANT, 3, 3)) * size[:, None, None]
     slant[:, 2, :2] *= 0.3
-    turn = rotations(noise(np.float32(_TURN), 3))
+    turn = rotations(noise(np.array(_TURN, np.float32), 3))
     context = np.ones((count, PARTS + 2, 1), np.float32)
     context[:, [0, -1]] /= pace[:, None, None]
     moves, headings = segments.moves @ slant * context, segments.headings @ slant[:, :2, :2]
@@ -84,7 +84,7 @@ def varied_segments(
     efforts = (
         segments.efforts
         * context
-        * np.exp(noise(0.2, PARTS + 2, 4) + noise(np.float32([0.1, 0.1, 0.5, 0.5]), 1, 4))
+        * np.exp(noise(0.2, PARTS + 2, 4) + noise(np.array([0.1, 0.1, 0.5, 0.5], np.float32), 1, 4))
     )
     efforts[..., :2] *= size[:, None, None]
     efforts += np.maximum(noise(0.008, 1, 4), 0) * (segments.ticks / PARTS)[:, None, None]

@@ -7,6 +7,7 @@ from handcue.arrays import Array
 WRIST, THUMB_TIP, INDEX_TIP = 0, 4, 8
 PALM = [0, 1, 5, 9, 13, 17]
 TIPS = [4, 8, 12, 16, 20]
+MIRROR = np.array([-1, 1, 1], np.float32)
 _CURLING = [1, 2, 3, 4, 7, 8, 11, 12, 15, 16, 19, 20]  # these lie on the palm's side of the hand
 
 

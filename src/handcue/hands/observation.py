@@ -1,6 +1,7 @@
 """All that the default method keeps of a clip. Nothing in it is learnt, and none of it is a picture."""
 
 from dataclasses import dataclass, fields, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -85,6 +86,6 @@ class Observation:
         columns = [arrays[f"hand.{name}"] for name in ("time", "points", "presence")]
         hands = tuple(
             HandTrack(number, *(column[first:last] for column in columns))
-            for number, (first, last) in enumerate(zip(edges, edges[1:], strict=False))
+            for number, (first, last) in enumerate(pairwise(edges))
         )
         return cls(start, end, hands, Scene(*(arrays[name] for name in _STORED_SCENE)))

@@ -12,7 +12,7 @@ def normalised(points: Array) -> Array:
 
 
 def own_axes(points: Array, sides: Array | None = None) -> Array:
-    """(n, 3, 3) with the rows across, up and out of the palm. In these, every hand is an upright right one."""
+    """(n, 3, 3) with the rows across, up and out of the palm. In these, any hand is an upright right one."""
     up = unit(points[:, 9] - points[:, 0])
     out = unit(cross(points[:, 5] - points[:, 17], up))
     sides = np.where(rightness(points) < 0, -1, 1) if sides is None else sides

@@ -146,7 +146,7 @@ def hands_in(points: Array, size: Array) -> tuple[Array, Array]:
 
 def _scale(size: Array) -> Array:
     width, height = size / size.max()
-    return np.float32([width, height, width * _MEDIAPIPE_DEPTH])
+    return np.array([width, height, width * _MEDIAPIPE_DEPTH], np.float32)
 
 
 def _numbers(name: str, given: Any) -> Array:

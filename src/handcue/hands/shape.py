@@ -35,7 +35,7 @@ _BONES = between(
     *pairwise(TIPS),
     *((THUMB_TIP, tip) for tip in TIPS[2:]),
 )
-_GAP_WEIGHTS = np.float32([0.5] * 8 + [0.3] * 3)
+_GAP_WEIGHTS = np.array([0.5] * 8 + [0.3] * 3, np.float32)
 
 
 def describe_hands(points: Array) -> Array:

@@ -59,4 +59,6 @@ class HandTrack:
 
     def mirrored(self, width: float) -> "HandTrack":
         """As a mirror shows it, in a picture `width` wide."""
-        return replace(self, points=self.points * np.float32([-1, 1, 1]) + np.float32([width, 0, 0]))
+        return replace(
+            self, points=self.points * np.array([-1, 1, 1], np.float32) + np.array([width, 0, 0], np.float32)
+        )

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from handcue.errors import ClipError
+from handcue.hands.geometry import MIRROR
 from handcue.hands.recording import SUFFIX, Landmarks, read_landmarks
 from handcue.video.clip import Clip, Excerpt, Mirrored, Rotated, clip_name, is_folder
 from handcue.video.limits import ROUNDING, check_length
@@ -36,7 +37,7 @@ def landmarks_of(clip: Clip) -> Landmarks | None:
 def _read(clip: Clip) -> Landmarks:
     if isinstance(clip, Mirrored):
         whole = _read(clip.clip)
-        return replace(whole, points=whole.points * np.float32([-1, 1, 1]) + np.float32([1, 0, 0]))
+        return replace(whole, points=whole.points * MIRROR + np.array([1, 0, 0], np.float32))
     if isinstance(clip, Rotated):
         return turned(_read(clip.clip), clip.degrees)
     if isinstance(clip, Excerpt):

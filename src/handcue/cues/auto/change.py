@@ -38,11 +38,12 @@ class Change(HandCue):
         return np.hstack([states, heading / np.hypot(length(heading), 0.1)[:, None]])
 
     def distances(self, first: Array, second: Array) -> Array:
-        return warped_distances(*(each.reshape(len(each), _MOMENTS, -1) for each in (first, second)), _BAND)
+        first, second = (each.reshape(len(each), _MOMENTS, -1) for each in (first, second))
+        return warped_distances(first, second, _BAND)
 
 
 class Tendency(HandCue):
-    """How much each measure rises and falls in each phase, how far it ranges, and which way the hand loops."""
+    """How each measure rises and falls in each phase, how far it ranges, and which way the hand loops."""
 
     name = "tendency"
     spread = 4.0

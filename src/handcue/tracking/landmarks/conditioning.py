@@ -36,7 +36,7 @@ def conditioned(picture: Array, blur: float) -> Array:
 
 
 def colourings(picture: Array) -> Iterator[Array]:
-    """The palm detector looks for skin. In a grey picture, what stands out gets its tint, or else all does."""
+    """The palm detector looks for skin. In a grey picture, what stands out is tinted, and then all of it."""
     if _is_grey(picture):
         standing_out = np.tanh(np.abs(_LEVELS - _level(picture[::8, ::8], 0.5)) / _STANDS_OUT)
         yield _mapped(picture, (_LEVELS[:, None] * (1 + np.outer(standing_out, _SKIN - 1)))[None])
