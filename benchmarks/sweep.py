@@ -169,7 +169,8 @@ def served() -> Iterator[Row]:
     """The page's server, sent frames as the browser sends them. benchmarks.page measures the browser."""
     yield ["The page, 720p camera", "Start and learn, cached, s", "ms a frame", "Hands", "Memory, MB"]
     rules = FOLDER / "controls.toml"
-    rules.write_text(f"[watch]\ncontrols = {json.dumps(list(CONTROLS))}\n")
+    idle_rule = '[[on]]\ngesture = "clockwise"\ncommand = ["true"]\n'  # a file of rules must have one
+    rules.write_text(f"[watch]\ncontrols = {json.dumps(list(CONTROLS))}\n{idle_rule}")
     for title, (name, data, controls) in SCENES.items():
         if is_landmarks(made(name)):
             continue

@@ -76,8 +76,8 @@ def test_entries_follow_the_hand_networks(tmp_path):
         return run([sys.executable, "-c", script], env=os.environ | {"HANDCUE_WEIGHTS": str(folder)}).stdout
 
     assert observer_with(weights) == Auto().observer
-    with (weights / "hand_landmark_lite.tflite").open("ab") as file:
-        file.write(b"\0")
+    for network in weights.rglob("hand_landmark_lite.tflite"):  # whichever kind this processor uses
+        network.write_bytes(network.read_bytes() + b"\0")
     assert observer_with(weights) not in ("", Auto().observer)
 
 
