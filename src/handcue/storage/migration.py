@@ -42,7 +42,8 @@ def _with_tracks(old: Arrays) -> Arrays:
             presence = np.interp(times, key_times, old["key.presence"][keys]) * np.isin(times, key_times)
             tracks.append(HandTrack(identity, times, points, presence.astype(np.float16)))
     scene = {name: array for name, array in old.items() if name.startswith(("flow.", "look."))}
-    return Observation(*old["span"].tolist(), tuple(tracks)).to_arrays() | scene
+    start, end = old["span"].tolist()
+    return Observation(start, end, tuple(tracks)).to_arrays() | scene
 
 
 def _shapes_at(times: Array, key_times: Array, points: Array) -> Array:

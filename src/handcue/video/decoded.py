@@ -39,7 +39,7 @@ class Display:
         self._scalers: dict[Size, VideoReformatter] = {}
         matrix = first.side_data.get("DISPLAYMATRIX")
         # The matrix takes the stored point (x, y) to (ax + cy, bx + dy).
-        a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist() if matrix else (1, 0, 0, 0, 1)
+        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist() if matrix else (1, 0, 0, 0, 1)
         self._transposed = abs(b) > abs(a)
         across, down = (c, b) if self._transposed else (a, d)
         self._flip = {(True, False): 1, (False, True): 0, (True, True): -1}.get((across < 0, down < 0))
