@@ -14,7 +14,7 @@ demo: $(VENV)/.installed
 	$(BIN)/handcue demo
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile
 
 test-lowest: $(VENV)/.installed-dev
 	$(call quick_tests,$(VENV)-lowest,$(BIN)/python,lowest-direct)

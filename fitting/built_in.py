@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fitting import strokes
-from fitting.generated import drawing, duration, flick, posed, unmeant
+from fitting.generated import drawing, duration, flick, posed, rendered, unmeant
 from fitting.sources import Sources
 from handcue.datasets import NONE
 from handcue.detection.background import Background
@@ -26,6 +26,7 @@ from handcue.recognizer.builtin import BUILT_IN
 
 _NOTHING_HELD = np.zeros(0, int)
 _USERS_SIDE = {"left": "right", "right": "left"}  # SHREC names directions as its performers saw them
+_MIRRORED = _USERS_SIDE | {"clockwise": "counterclockwise", "counterclockwise": "clockwise"}
 _SWIPES = ("left", "right", "up", "down")
 _SWIPES_REGIMEN = Regimen(
     effort=5, members=3, decay=0.05, ordinary=2, made_up=0.4, parts=0.08, unseen_ends=0.1, blur=1
@@ -33,7 +34,7 @@ _SWIPES_REGIMEN = Regimen(
 # One digit often begins or ends another, and hardly any is made by chance.
 _DIGITS_REGIMEN = Regimen(effort=5, decay=0.05, ordinary=1, made_up=0.15, parts=0.4)
 # Chosen by the replay, on speakers who were left out.
-_SWIPE_THRESHOLD, _DIGIT_THRESHOLD, _POSE_THRESHOLD = 2.5, -2.5, -0.2
+_SWIPE_THRESHOLD, _CIRCLE_THRESHOLD, _DIGIT_THRESHOLD, _POSE_THRESHOLD = 2.2, -0.5, -2.5, -0.2
 
 
 def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
@@ -57,16 +58,16 @@ def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
                 takes += (
                     [replace(take, held=_NOTHING_HELD, hands=1, partner=None)] * repeats * _is_swipe(take)
                 )
+    for example in [each for name in ("airshapes", "shrec21") for each in sources.examples(name)]:
+        if example.label == "circle" and (take := take_of(example.observation, 0)).hands == 1:
+            way = "clockwise" if _swept(take) > 0 else "counterclockwise"
+            takes.append(replace(take, gesture=labels.index(way), held=_NOTHING_HELD))
+    seen = (take_of(each, number) for number, label in enumerate(labels) for each in rendered(label))
+    takes += [replace(take, held=_NOTHING_HELD) for take in seen if take.hands == 1]
     takes += [_mirrored(take, labels) for take in takes if take.ticks.place.any()]
-    return _movements(
-        labels,
-        takes,
-        [draw(ways[NONE]) for _ in range(200)],
-        sources,
-        ordinary,
-        _SWIPES_REGIMEN,
-        _SWIPE_THRESHOLD,
-    )
+    thresholds = [_SWIPE_THRESHOLD if label in _SWIPES else _CIRCLE_THRESHOLD for label in labels]
+    near_misses = [draw(ways[NONE]) for _ in range(200)]
+    return _movements(labels, takes, near_misses, sources, ordinary, _SWIPES_REGIMEN, thresholds)
 
 
 def fit_digits(sources: Sources, ordinary: Ordinary) -> Detector:
@@ -114,6 +115,8 @@ def fit_built_in_poses(sources: Sources, ordinary: Ordinary) -> Detector:
                     (0, len(hand) - 1),
                 )
             )
+        seen = (take_of(each, number) for each in rendered("open" if label == "palm" else label))
+        takes += [take for take in seen if take.is_pose and take.hands == 1 and _shows(take, pose)]
     names = {
         "poses": ({label: label for label in labels}, 1, 4),
         "smarthome": ({"num1": "point", "num2": "victory", "num5": "palm", "light_off": "thumbs_down"}, 2, 1),
@@ -144,6 +147,12 @@ FITS: dict[str, Callable[[Sources, Ordinary], Detector]] = {
     "digits": fit_digits,
     "poses": fit_built_in_poses,
 }
+
+
+def _shows(take: Take, pose: Pose) -> bool:
+    """Whether the landmark network read the fingers as they were."""
+    raised = raised_fingers(take.ticks.shapes[take.held]).mean(axis=0)[1:]
+    return bool(np.abs(raised + pose.curls - 1).max() < 0.6)
 
 
 def _near_miss(random: np.random.Generator) -> tuple[Pose, np.random.Generator, Sequence[float]]:
@@ -180,13 +189,19 @@ def _is_swipe(take: Take) -> bool:
     return bool(take.hands and raised and np.hypot(*(take.ticks.course[last] - take.ticks.course[first])) > 1)
 
 
+def _swept(take: Take) -> float:
+    """Positive for a path that goes round clockwise."""
+    x, y = take.ticks.course[slice(*take.core)].T
+    return float(x @ np.roll(y, -1) - y @ np.roll(x, -1))
+
+
 def _movement(gesture: int, hand: Ticks) -> Take:
     return Take(gesture, 1, hand, None, _NOTHING_HELD, (0, len(hand) - 1))
 
 
 def _mirrored(take: Take, labels: Sequence[str]) -> Take:
     label = labels[take.gesture]
-    return replace(take, gesture=labels.index(_USERS_SIDE.get(label, label)), ticks=take.ticks.mirrored())
+    return replace(take, gesture=labels.index(_MIRRORED.get(label, label)), ticks=take.ticks.mirrored())
 
 
 def _against(sources: Sources, unwanted: Sequence[Ticks], segments: int) -> Background:
@@ -210,7 +225,7 @@ def _movements(
     sources: Sources,
     ordinary: Ordinary,
     regimen: Regimen,
-    caution: float,
+    thresholds: float | Sequence[float],
 ) -> Detector:
     against, random = _against(sources, [], 90_000), np.random.default_rng(1)
     # Hands whose fingers hang, lie flat or curl: real ones, and drawing ones that are turned so.
@@ -232,7 +247,7 @@ def _movements(
     return Detector(
         labels,
         None,
-        replace(scorer, thresholds=np.full(len(labels), caution)),
+        replace(scorer, thresholds=np.full(len(labels), thresholds)),
         None,
         np.zeros(len(labels), bool),
     )

@@ -1,15 +1,19 @@
-"""Generated takes: real fingers carried along made-up strokes, and a posed skeleton."""
+"""Generated takes: real fingers carried along made-up strokes, a posed skeleton, and rendered hands."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
+from handcue.demo import render_gesture
 from handcue.detection.ticks import RATE, Ticks
 from handcue.hands.geometry import length, unit
+from handcue.hands.observation import Observation
 from handcue.hands.paths import along, arc_length, interpolate, smooth, steps
 from handcue.hands.posing import normalised, rotations
 from handcue.hands.skeleton import Pose, seen_by_camera
+from handcue.tracking.observer import observe
 
 _POINTS = 80
 
@@ -79,6 +83,13 @@ def unmeant(hand: Ticks, idle: np.ndarray, random: np.random.Generator) -> Ticks
     return replace(
         hand, points=normalised(hand.points + lacks[:, None, None].astype(np.float32) * (idle - hand.points))
     )
+
+
+@cache
+def rendered(name: str) -> list[Observation]:
+    """What the tracker makes of rendered people who show this gesture. The tests use other seeds."""
+    clips = (render_gesture(name, seed, fps=15, left_hand=seed % 2 == 1) for seed in range(1000, 1008))
+    return [observe(clip, 15) for clip in clips]
 
 
 def duration(stroke: np.ndarray, size: float, pace: float) -> float:

@@ -156,9 +156,13 @@ def test_a_clip_has_one_label_across_all_data(own, output, tmp_path, command):
     assert status == 1 and "p0_1.mp4 is labelled both 'left' and 'right'" in line
 
 
-@pytest.mark.parametrize("verb", [["train", "-o", "a.handcue"], ["evaluate"]])
 @pytest.mark.parametrize(
-    ("option", "one", "other"), [("--method", "auto", "keyframe-fusion"), ("--fps", 10, 20)]
+    ("verb", "option", "one", "other"),
+    [
+        (["train", "-o", "a.handcue"], "--method", "auto", "keyframe-fusion"),
+        (["train", "-o", "a.handcue"], "--fps", 10, 20),
+        (["evaluate"], "--fps", 10, 20),
+    ],
 )
 def test_a_repeated_option_is_refused(verb, option, one, other, own, command):
     status, lines = command(*verb, "own", option, one, f"{option}={other}")

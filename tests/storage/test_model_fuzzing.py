@@ -120,7 +120,7 @@ ODD_ARRAYS = {
 @given(choices=st.data())
 def test_wrong_contents_are_refused_or_work(saved, taught, try_loading, method, choices):
     header, arrays = opened(saved(method))
-    header["fit"] += choices.draw(st.booleans())
+    header["fit"] += choices.draw(st.integers(0, 4)) == 4  # a refit takes seconds
     part = choices.draw(
         st.sampled_from([arrays, arrays, header, header["examples"][-1], header["options"] or header])
     )

@@ -14,6 +14,7 @@ from handcue.hands.posing import in_own_axes, normalised
 from handcue.hands.skeleton import any_fingers
 
 _SEGMENTS_A_TICK = 2
+_BLOCK = 2000
 
 
 class Background:
@@ -66,9 +67,17 @@ class Background:
         chances = LENGTHS**-0.6
         starts = np.maximum(ends - random.choice(LENGTHS, count, p=chances / chances.sum()), 0)
         long_enough = ends - starts >= min(LENGTHS[0], (ends - starts).max())
-        segments = series.cut(hands[long_enough], starts[long_enough], np.maximum(ends[long_enough], 1))
-        return varied_segments(segments, self.forms, random, 0.4)
+        cuts = (
+            series.cut(hands[r], starts[r], np.maximum(ends[r], 1))
+            for r in _blocks(np.flatnonzero(long_enough))
+        )
+        return Segments.joined([varied_segments(each, self.forms, random, 0.4) for each in cuts])
 
     @cached_property
     def features(self) -> Array:
-        return self.segments.features()
+        return np.concatenate([self.segments[r].features() for r in _blocks(np.arange(len(self.segments)))])
+
+
+def _blocks(rows: Array) -> list[Array]:
+    """So that what is made on the way stays small."""
+    return np.split(rows, range(_BLOCK, len(rows), _BLOCK))

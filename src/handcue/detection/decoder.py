@@ -15,8 +15,7 @@ from handcue.detection.ticks import RATE
 from handcue.hands.observation import Observation
 
 # All in ticks.
-_PAUSE = 3  # after a movement ends, in case a better reading follows
-_SETTLE = 5  # by which two readings of one movement may differ at either end
+_SETTLE = 5  # after a movement ends, in case a better reading follows
 _FLICKER = 4  # for which a held pose, or the beginning of a movement, may be lost or misread
 _WAY_BACK = 26  # after a swipe, in which the opposite move is the hand returning
 _SLOW_WAY_BACK = 60  # and in which it is, if it is much slower
@@ -154,9 +153,9 @@ class Decoder:
                     yield from (movement.detection("start", now), movement.detection("end", now))
 
     def _must_wait(self, candidate: Candidate, now: int) -> bool:
-        """Whether it has only just ended, or could be part of a longer gesture that seems to be under way."""
+        """Whether it is still going on, or could be part of a longer gesture that seems to be under way."""
         match = candidate.match
-        return now - match.end < _PAUSE or any(
+        return (now - match.end < _SETTLE and not candidate.has_stopped) or any(
             begun.match.label != match.label
             and begun.shares_a_hand(candidate)
             and begun.match.start < match.start + 0.3 * (match.end - match.start)

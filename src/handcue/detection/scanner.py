@@ -24,6 +24,7 @@ SCENE = -1  # the identity of the scene's motion
 _SILENT = 4  # ticks without a sighting, after which a hand's last movement is judged as it stands
 _LONGER, _PAIR = 2.0, 3.0  # logits for lasting e times as long, and for a second hand
 _QUIET = 10.0  # seconds of a still scene that are scanned on either side of its motion
+_STOPPED = 0.3  # of its speed
 _SURE = 2.5  # logits, beyond which a margin counts for less
 
 Hands = tuple[int, ...]  # identities
@@ -60,6 +61,13 @@ class Candidate:
         span = self.rows.start, self.rows.stop - 1
         first, last = Take(0, 1, self.ticks, None, np.zeros(0, int), span).core
         return self.ticks.first + max(first, span[0]), self.ticks.first + min(last + 1, span[1])
+
+    @property
+    def has_stopped(self) -> bool:
+        """Whether the hand is much slower after the movement than in it."""
+        efforts = self.ticks.efforts[:, 1:].max(axis=1)
+        after = efforts[self.rows.stop : self.rows.stop + AFTER]
+        return bool(after.sum() <= _STOPPED * efforts[self.rows].mean() * len(after))
 
     @cached_property
     def merit(self) -> float:

@@ -71,12 +71,16 @@ def train_against(
     """Train in rounds. Each adds a `share` of `others` as nothing: some by chance, and the top scorers."""
     count = round(share * len(features))
     hardest = np.zeros(0, int)
+    together, targets = (
+        np.pad(features, ((0, count), (0, 0))),
+        np.pad(targets, (0, count), constant_values=-1),
+    )
     for number in range(_ROUNDS):
         if number:
             scores = trainer.network(others)[:, : targets.max() + 1].max(axis=1)
             # Each is repeated at most a few times, so that a small set cannot outweigh the gestures.
             hardest = np.resize(np.argsort(-scores)[: min(count // 4, len(others) // 8 + 1)], count // 2)
         rows = np.concatenate([hardest, random.integers(len(others), size=count - len(hardest))])
-        together = np.concatenate([features, others[rows]]), np.concatenate([targets, np.full(count, -1)])
-        trainer.run(*together, steps // _ROUNDS, slope)
+        np.take(others, rows, axis=0, out=together[len(features) :], mode="clip")
+        trainer.run(together, targets, steps // _ROUNDS, slope)
     return trainer.network

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.hands.geometry import hand_size, palm_centre, rightness
+from handcue.hands.geometry import MIRROR, hand_size, palm_centre, rightness
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +59,4 @@ class HandTrack:
 
     def mirrored(self, width: float) -> "HandTrack":
         """As a mirror shows it, in a picture `width` wide."""
-        return replace(
-            self, points=self.points * np.array([-1, 1, 1], np.float32) + np.array([width, 0, 0], np.float32)
-        )
+        return replace(self, points=self.points * MIRROR + np.array([width, 0, 0], np.float32))

@@ -40,7 +40,8 @@ class Hand:
         self.course = Course(frame.time, *sighting_of(reading))  # as of when no other hand was near
         self.sure = False  # whether the networks have ever been sure that this is a hand
         self.doubts = 0  # readings since they last were
-        self.reshaping = False  # whether the last key frame caught the fingers on their way
+        # Whether the last key frame caught the fingers on their way. A first reading is as rough.
+        self.reshaping = True
         self.active_at = self._moved_at = frame.time
         self._place(reading, frame)
 
