@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fitting import strokes
-from fitting.generated import drawing, duration, flick, posed, rendered, unmeant
+from fitting.generated import drawing, duration, flick, lifted, posed, rendered, unmeant
 from fitting.sources import Sources
 from handcue.datasets import NONE
 from handcue.detection.background import Background
@@ -67,6 +67,8 @@ def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
     takes += [_mirrored(take, labels) for take in takes if take.ticks.place.any()]
     thresholds = [_SWIPE_THRESHOLD if label in _SWIPES else _CIRCLE_THRESHOLD for label in labels]
     near_misses = [draw(ways[NONE]) for _ in range(200)]
+    upright = [take.ticks for take in takes if labels[take.gesture] in ("up", "down")]
+    near_misses += [lifted(hand, random) for hand in upright if np.ptp(hand.palm[:, 1]) > 2]
     return _movements(labels, takes, near_misses, sources, ordinary, _SWIPES_REGIMEN, thresholds)
 
 

@@ -85,6 +85,16 @@ def unmeant(hand: Ticks, idle: np.ndarray, random: np.random.Generator) -> Ticks
     )
 
 
+def lifted(hand: Ticks, random: np.random.Generator) -> Ticks:
+    """The same path up or down by a hand that lies or hangs at its lower end."""
+    height = hand.palm[:, 1]
+    tilt = (height - height.min()) / np.ptp(height) * random.uniform(75, 180)
+    axis = unit(np.array([random.choice((-1, 1)), 0, random.normal(0, 0.7)]))
+    points = hand.points @ rotations(np.outer(tilt, axis))
+    # It turns about the wrist.
+    return replace(hand, points=points, moves=hand.moves + steps(hand.points[:, 0] - points[:, 0]))
+
+
 @cache
 def rendered(name: str) -> list[Observation]:
     """What the tracker makes of rendered people who show this gesture. The tests use other seeds."""

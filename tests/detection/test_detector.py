@@ -8,7 +8,6 @@ from support.hands import Hand, fidgeting, generated, spot, still, swipe
 from support.teaching import in_turn, take, takes
 
 from handcue import Landmarks, Recognizer, Spotter, load
-from handcue.demo import render_gesture
 from handcue.detection.context import doubt_about
 from handcue.detection.decoder import gestures_in
 from handcue.detection.detector import Match
@@ -93,14 +92,14 @@ def test_the_mean_of_networks_gives_the_mean_of_their_scores(seed, count):
 )
 def test_a_still_hand_below_its_busy_partner_is_doubted(other, doubted):
     own, partner = observe(generated(still(250, 220, "thumbs_up"), other)).hands
-    assert (doubt_about(Match("thumbs_up", "pose", 0, 40, 1), own, [partner], False) > 0) == doubted
+    assert (doubt_about(Match("thumbs_up", "pose", 0, 40, 1), own, [partner]) > 0) == doubted
 
 
 @pytest.mark.parametrize("left_hand", [False, True])
 @pytest.mark.parametrize("name", BUILT_IN["poses"])
 def test_built_in_poses_with_either_hand(name, left_hand):
-    clip = render_gesture("open" if name == "palm" else name, 2, fps=10, hold=1.2, left_hand=left_hand)
-    assert load("poses").set_params(fps=10).recognize(clip).label == name
+    clip = generated(still(300, 200, "open" if name == "palm" else name, left=left_hand))
+    assert (load("poses").recognize(clip).label, labels(load("poses"), clip)) == (name, [name])
 
 
 @pytest.mark.parametrize("tilt", [0, 100, 160])

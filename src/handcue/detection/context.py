@@ -8,7 +8,6 @@ from handcue.detection.detector import Match
 from handcue.detection.takes import restless
 from handcue.detection.ticks import RATE, Ticks
 from handcue.hands.pairing import activity, could_pair
-from handcue.hands.shape import held_out
 from handcue.hands.track import HandTrack
 
 CONTEXT = 3.5  # seconds before a pose that count
@@ -16,10 +15,10 @@ _ARRIVAL = 1.0  # of which the last are the hand's coming and holding
 _BUSY = 0.15  # hand sizes by which a hand's landmarks stray
 _LIVELY = 1.2 / RATE  # hand sizes a tick
 # In logits.
-_RESTING, _TALKING, _HALF_OF_A_PAIR, _AMID_MOVEMENT = 2.0, 1.5, 4.0, 2.0
+_RESTING, _TALKING, _AMID_MOVEMENT = 2.0, 1.5, 2.0
 
 
-def doubt_about(match: Match, own: HandTrack, others: Sequence[HandTrack], knows_pairs: bool) -> float:
+def doubt_about(match: Match, own: HandTrack, others: Sequence[HandTrack]) -> float:
     """Logits to take off the match of one hand. `others` are the other hands in view."""
     end = match.end / RATE
     if (hand := own.between(end - _ARRIVAL if match.is_pose else match.start / RATE, end)) is None:
@@ -31,8 +30,6 @@ def doubt_about(match: Match, own: HandTrack, others: Sequence[HandTrack], knows
         lower = (np.median(other.centres[:, 1]) - np.median(hand.centres[:, 1])) / hand.size
         if not match.is_pose:  # people who talk move both hands
             doubts.append(_TALKING * (activity(other) > max(_BUSY, activity(hand) / 2)))
-        elif knows_pairs and abs(lower) < 1 and held_out(other.points)[:, 1:].any(axis=1).mean() > 0.5:
-            doubts.append(_HALF_OF_A_PAIR)
         elif lower < 1:  # a hand that lies still beside or below its busy partner rests
             doubts.append(_RESTING * max(activity(other) > _BUSY, _liveliness(track, end)))
     return max(doubts)

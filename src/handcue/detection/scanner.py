@@ -104,7 +104,7 @@ class Candidate:
         if match.margin > 0 and len(self.hands) == 1 and self.hands[0] in self.tracks:
             others = dict(self.tracks)
             own = others.pop(self.hands[0])
-            doubt = doubt_about(match, own, list(others.values()), self.detector.knows(2))
+            doubt = doubt_about(match, own, list(others.values()))
             match = match._replace(margin=match.margin - doubt)
         return replace(self, match=match)
 
