@@ -11,6 +11,7 @@ from handcue.datasets.labels import Label
 from handcue.detection.detector import Detector
 from handcue.detection.network import sigmoid
 from handcue.detection.scanner import STEP, Candidate, Hands, Scanner
+from handcue.detection.scorer import EXCLUDED
 from handcue.detection.ticks import RATE
 from handcue.hands.observation import Observation
 
@@ -179,7 +180,9 @@ class Decoder:
                 if (candidate.hands, candidate.match.label) == (hold.candidate.hands, hold.label):
                     hold.extend(candidate)
         yield from self._release(now, [hold for hold in self._holds if now - hold.end > _FLICKER])
-        paired = {hand for candidate in shown if len(candidate.hands) == 2 for hand in candidate.hands}
+        # A hand's own pose waits for its pair's, unless that has been held and is only a faint likeness.
+        likely = (each for each in shown if not EXCLUDED / 2 < each.match.margin < -each.detector.slack)
+        paired = {hand for candidate in likely if len(candidate.hands) == 2 for hand in candidate.hands}
         ready = [
             candidate.verified
             for candidate in shown
