@@ -5,8 +5,9 @@ BIN = $(VENV)/bin
 # The newest Python that the dependencies have wheels for.
 NEWEST_PYTHON ?= python3.14
 
-# What leans most on the libraries: video, cameras, TLS, each method's saved models, and the command line.
-QUICK_TESTS = tests/video tests/test_threads.py tests/storage/test_saved_models.py tests/cli/test_bad_input.py
+# What leans most on the libraries: video, cameras, TLS, the networks, each method's saved models, and the command line.
+QUICK_TESTS = tests/video tests/test_threads.py tests/storage/test_saved_models.py \
+	tests/tracking/test_conditioning.py tests/cli/test_track.py tests/cli/test_bad_input.py::test_a_repeated_option_is_refused
 
 .PHONY: demo test test-lowest test-newest lint benchmarks
 

@@ -84,11 +84,9 @@ def print_curves(plot: str | None) -> None:
             rates, found = np.transpose(points) * [[1], [100]]
             (line,) = axes.plot(rates, found, ".-", label=f"{name}, on {CURVES[name]}")
             axes.plot(rates[2], found[2], "o", color=line.get_color(), markersize=9)
-        axes.set_xscale("symlog", linthresh=10)
-        axes.set(xlabel="False events an hour of talk", ylabel="Gestures that fire, %", xlim=-0.5)
-        axes.xaxis.set_major_formatter("{x:.0f}")
+        axes.set(xlabel="False events an hour of talk", ylabel="Gestures that fire, %", xlim=-1)
         axes.grid(alpha=0.3)
-        axes.legend(title="The large dot is the default")
+        axes.legend(title="The large dot is the default", loc="lower right")
         figure.savefig(plot, dpi=110)
 
 

@@ -24,6 +24,7 @@ _REPEAT = 36  # within which one more stroke of a movement ends; a later end is 
 _RECALL = 10 * RATE  # for which a hand's last movement matters
 
 _RIVALS = 3  # gestures as which one movement is verified
+_FAINT = -2.7  # logits from the threshold
 _LINGERING, _MOST_LINGERING = 1.0, 1.5  # logits a second, and in all
 
 
@@ -181,7 +182,7 @@ class Decoder:
                     hold.extend(candidate)
         yield from self._release(now, [hold for hold in self._holds if now - hold.end > _FLICKER])
         # A hand's own pose waits for its pair's, unless that has been held and is only a faint likeness.
-        likely = (each for each in shown if not EXCLUDED / 2 < each.match.margin < -each.detector.slack)
+        likely = (each for each in shown if not EXCLUDED / 2 < each.match.margin < _FAINT)
         paired = {hand for candidate in likely if len(candidate.hands) == 2 for hand in candidate.hands}
         ready = [
             candidate.verified
