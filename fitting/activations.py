@@ -1,17 +1,19 @@
 """The range of every channel in the landmark network, by which it is turned into 8 bits.
 
-The pictures are from sets on which no accuracy is reported.
+The pictures are rendered, or from closeups, on which no accuracy is reported.
 """
 
 import hashlib
 from collections.abc import Iterator
 
+import cv2
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
-from benchmarks.common import DATA, clips_of
+from benchmarks.common import clips_of
 from fitting.quantize import Graph
 from handcue.arrays import Arrays
+from handcue.demo import GESTURES, render_gesture
 from handcue.hands.geometry import unit
 from handcue.tracking.landmarks.crop import Crop
 from handcue.tracking.landmarks.networks import LANDMARK_SIDE, LANDMARKS, weights_folder
@@ -44,8 +46,9 @@ def fit_activations() -> Arrays:
 
 
 def _crops(random: np.random.Generator) -> Iterator[np.ndarray]:
-    """Around tracked hands, as loosely as a first guess may be, and in other light."""
-    for clip in [*(each.clip for each in clips_of("closeups")[::3]), *sorted((DATA / "cases").glob("*.mp4"))]:
+    """Around tracked hands, as loosely as a first guess may be."""
+    rendered = [render_gesture(name, seed) for seed, name in enumerate(GESTURES)]
+    for clip in [*(each.clip for each in clips_of("closeups")[::2]), *rendered]:
         hands = observe(clip).hands
         for frame in read_frames(clip):
             for hand in hands if frame.index % _EVERY == 0 else ():
@@ -53,6 +56,15 @@ def _crops(random: np.random.Generator) -> Iterator[np.ndarray]:
                     crop = Crop.around_landmarks(hand.points[np.searchsorted(hand.times, frame.time)])
                     centre = crop.centre + random.normal(0, 0.06 * crop.side, 2)
                     up = unit(crop.up + random.normal(0, 0.3, 2))
-                    picture = Crop(centre, crop.side * random.uniform(0.8, 1.6), up).cut(frame, LANDMARK_SIDE)
-                    lit = (picture - picture.mean()) * random.uniform(0.8, 2) + random.uniform(90, 160, 3)
-                    yield np.clip(lit[:, :: random.choice((-1, 1))], 0, 255).astype(np.uint8)
+                    loose = Crop(centre, crop.side * random.uniform(0.8, 1.6), up)
+                    yield _varied(loose.cut(frame, LANDMARK_SIDE), random)
+
+
+def _varied(picture: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """In other light and amid clutter, so that a few rooms stand for many."""
+    lit = (picture - picture.mean()) * random.uniform(0.8, 2) + random.uniform(90, 160, 3)
+    for _ in range(random.integers(8)):
+        corner = random.uniform(0, LANDMARK_SIDE, 2)
+        outline = (corner + random.normal(0, 25, (4, 2))).astype(np.int32)
+        cv2.fillPoly(lit, [outline], (random.uniform(0, 255) + random.normal(0, 40, 3)).tolist())
+    return np.clip(lit[:, :: random.choice((-1, 1))], 0, 255).astype(np.uint8)
