@@ -16,7 +16,9 @@ from handcue.video.landmarks import landmarks_of
 from handcue.video.limits import ROUNDING
 
 CONTEXT = 0.5  # seconds
-_SHORTEST_STEP = 0.022  # seconds: faster video is thinned to 45 frames a second or fewer
+# The least seconds between two frames that are looked at: 45, 15 and 7.5 of them a second.
+_HURRIED_STEP, _CALM_STEP, _IDLE_STEP = 0.022, 0.06, 0.12
+_FAST_SCENE = 0.5  # pictures a second
 
 
 class Observer:
@@ -29,7 +31,7 @@ class Observer:
         self._start, self.end = math.inf, -math.inf
 
     def push(self, frame: Frame) -> None:
-        if frame.time - self.end < _SHORTEST_STEP:
+        if frame.time - self.end < self._least_step():
             return
         self._advance(frame.time)
         self._tracker.push(frame)
@@ -61,6 +63,11 @@ class Observer:
     def observation(self) -> Observation:
         """Everything seen and not forgotten."""
         return Observation(self._start, self.end, self._log.tracks(), self._scene.scene())
+
+    def _least_step(self) -> float:
+        if self._tracker.is_hurried or self._scene.speed > _FAST_SCENE:
+            return _HURRIED_STEP
+        return _IDLE_STEP if self._tracker.is_idle else _CALM_STEP
 
     def _advance(self, time: float) -> None:
         self._start, self.end = min(self._start, time), time

@@ -28,9 +28,9 @@ class SceneLog:
         self.flow = Table(shift=((2,), np.float16), amount=((), np.float16), grid=(grid, np.uint8))
         self.looks = Table(grid=(grid, np.uint8))
         self._dense = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-        self._dense.setFinestScale(0)
+        self._dense.setFinestScale(1)  # a fifth of the cost of 0, and as good a cue
         self._dense.setPatchStride(4)
-        self._speed = 0.0  # of the dominant motion
+        self.speed = 0.0  # of the dominant motion, in pictures a second
         self._tracked_since = np.inf
         self._previous = self._looked = np.zeros(0, np.uint8)
         self._previous_at = self._looked_at = -np.inf
@@ -50,7 +50,7 @@ class SceneLog:
             self._tracked_since, hand_speed = np.inf, 0.0
         else:
             self._tracked_since = min(self._tracked_since, time)
-        explained = time - self._tracked_since > _SETTLED and self._speed < 2 * hand_speed + _SLOW
+        explained = time - self._tracked_since > _SETTLED and self.speed < 2 * hand_speed + _SLOW
         if explained and not cut and time - self._previous_at < _EXPLAINED_INTERVAL:
             return
         size = (max(16, round(frame.width * scale)), max(16, round(frame.height * scale)))
@@ -61,12 +61,14 @@ class SceneLog:
             return
         changed = changed_share(grey, self._previous)
         elapsed = time - self._previous_at
-        due = elapsed >= _FLOW_INTERVAL or elapsed * max(self._speed, hand_speed) >= _LONGEST_SHIFT
+        due = elapsed >= _FLOW_INTERVAL or elapsed * max(self.speed, hand_speed) >= _LONGEST_SHIFT
         if changed > 0.2 or (changed > 0.001 and due):
             self._measure_flow(time, grey)
             changed = changed_share(grey, self._looked)
             if changed > 0.25 or (changed > 0.005 and time - self._looked_at >= _LOOK_INTERVAL):
                 self._look(time, grey)
+        elif due:
+            self.speed = 0.0
 
     def _measure_flow(self, time: float, grey: Array) -> None:
         # Flow assumes constant brightness, so first undo a change of light or exposure.
@@ -84,7 +86,7 @@ class SceneLog:
         shift = np.array([np.vdot(focus, across), np.vdot(focus, down)]) / (focus.sum() + 0.5) / SCENE_SIDE
         grid = _histograms(angle * np.float32(DIRECTIONS / (2 * np.pi)), strength)
         self.flow.append(time, shift=shift, amount=strength.mean(), grid=_as_bytes(grid))
-        self._speed = float(np.hypot(*shift)) / min(time - self._previous_at, _FLOW_INTERVAL)
+        self.speed = float(np.hypot(*shift)) / min(time - self._previous_at, _FLOW_INTERVAL)
         self._previous, self._previous_at = grey, time
 
     def _look(self, time: float, grey: Array) -> None:

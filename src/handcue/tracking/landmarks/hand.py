@@ -27,7 +27,10 @@ _FLOW = {
     "maxLevel": 2,
     "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03),
 }
+_DIM, _MOST_GAIN = 140, 4.0  # a patch with no brighter level is brightened, at most so many times
 _RESHAPED = 0.2  # hand sizes that a fingertip moves on its own
+_JOLT = 0.03  # hand sizes
+_ASTRAY = 0.25  # hand sizes by which flow misses the palm
 
 
 class Hand:
@@ -42,6 +45,7 @@ class Hand:
         self.doubts = 0  # readings since they last were
         # Whether the last key frame caught the fingers on their way. A first reading is as rough.
         self.reshaping = True
+        self.confirmed = 0  # key frames in a row that found it where and how flow had it
         self.active_at = self._moved_at = frame.time
         self._place(reading, frame)
 
@@ -52,8 +56,12 @@ class Hand:
     def accept(self, reading: Reading, frame: Frame) -> Array:
         """Make this frame a key frame. Returns what flow missed since the last, (21, 3)."""
         missed = reading.points - self.points
-        own = (missed[TIPS] - palm_centre(missed))[:, :2]
+        drift = palm_centre(missed)[:2]
+        own = missed[TIPS, :2] - drift
         self.reshaping = bool(np.hypot(*own.T).max() > _RESHAPED * self.size)
+        surprise = self.reshaping or math.hypot(*drift) > _ASTRAY * self.size
+        self.confirmed = 0 if surprise or reading.presence < _SURELY_PRESENT else self.confirmed + 1
+        self.velocity = self.velocity + drift / max(frame.time - self.seen_at, 0.06) * (not self.lost)
         if self.reshaping or self.travel > 0.3:
             self.active_at = frame.time
         self._place(reading, frame)
@@ -69,7 +77,11 @@ class Hand:
         self.sure = self.sure or not self.doubts
         self.seen_at = frame.time
         self._focus = self.crop.centre
+        self._gain = 1.0
         self._patch = self._cut(frame)
+        if (brightest := int(self._patch.max())) < _DIM:  # or its changes would pass for noise
+            self._gain = min(_DIM / max(brightest, 1), _MOST_GAIN)
+            self._patch = self._cut(frame)
         self._thumbnail = _thumbnail(self._patch)
         self.lost = self.hidden = False  # by the networks; behind another hand
         self.mark_checked(frame.time)
@@ -96,7 +108,8 @@ class Hand:
         per_pixel = self.size / _PALM_PIXELS
         start = (_FLOW_POINTS @ self.points[:, :2] - self._focus) / per_pixel + (_PATCH - 1) / 2
         start = start.astype(np.float32)
-        guess = start + (self.velocity * min(elapsed, 0.05) / per_pixel).astype(np.float32)
+        expected = self.velocity * min(elapsed, 0.07)
+        guess = start + (expected / per_pixel).astype(np.float32)
         end, found, _ = cv2.calcOpticalFlowPyrLK(  # type: ignore[call-overload]
             self._patch, patch, start, guess, flags=cv2.OPTFLOW_USE_INITIAL_FLOW, **_FLOW
         )
@@ -106,6 +119,8 @@ class Hand:
             self._move(step)
             self.velocity = step / max(elapsed, 1e-3)
             self.travel += math.hypot(*step) / self.size
+            if math.hypot(*step) < math.hypot(*expected) / 2 - _JOLT * self.size:
+                self.travel += 1  # a sudden halt may be flow's catching on the background
             patch = self._cut(frame)
         else:
             self.travel += 1  # flow has lost it, so the networks should look soon
@@ -126,7 +141,8 @@ class Hand:
         left, top = (each * scale - 0.5 - step * (_PATCH - 1) / 2 for each in self._focus.tolist())
         warp = np.array([[step, 0, left], [0, step, top]])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(grey, warp, (_PATCH, _PATCH), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        patch = cv2.warpAffine(grey, warp, (_PATCH, _PATCH), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        return patch if self._gain == 1 else cv2.convertScaleAbs(patch, alpha=self._gain)
 
 
 def sighting_of(reading: Reading) -> Sighting:

@@ -20,14 +20,19 @@ _FEWEST_PIXELS = 190  # of the picture's own, in a window
 _MOST_LOOKS = 3  # in one frame
 _GUESSES, _GUESS_EVERY = 2, 4  # at first, and then once in so many searches
 _SMALLEST_GUESS = 0.3
+_NOTE_EVERY = 0.12  # seconds
+_BURST, _LEAST_BURST = 2.0, 0.003  # times the usual unrest, and a share of the picture more
+_NEAR = 0.09  # of the picture; the partner of so large a hand shows in the coarsest window
 
 
 class PalmSearch:
     """Looks through windows of several sizes in turn, each where the most has changed since it looked."""
 
     def __init__(self) -> None:
-        self._searched = np.zeros(0, np.uint8)  # the picture at the last search, small
-        self._searched_at = -np.inf
+        self._noted = np.zeros(0, np.uint8)  # the small picture against which change is measured
+        self._crops: list[Crop] = []  # of the hands in it
+        self.searched_at = self._noted_at = -np.inf
+        self._unrest = 0.0  # the share of the picture that has been changing lately, beside the hands
         self._misses = self._guesses = 0
         self._windows: list[tuple[float, int]] = []  # those that suit this picture
         self._unseen: list[Array] = []  # for each, a map of the change that it has not looked at
@@ -36,7 +41,7 @@ class PalmSearch:
 
     def restart(self) -> None:
         """The scene is new, and a hand may be anywhere in it and hold still."""
-        self._searched, self._hints = np.zeros(0, np.uint8), []
+        self._noted, self._hints = np.zeros(0, np.uint8), []
         self._misses = self._guesses = 0
 
     def hurry(self, hand: Hand) -> None:
@@ -47,10 +52,16 @@ class PalmSearch:
 
     def search(self, frame: Frame, small: Array, hands: Sequence[Hand], step: float) -> list[Palm]:
         """Palms that are not those of `hands`; none if it is not worth looking. `step` is between frames."""
-        elapsed, pause = frame.time - self._searched_at, self._pause(hands)
+        elapsed, pause = frame.time - self.searched_at, self._pause(hands)
+        if elapsed < pause and frame.time - self._noted_at < _NOTE_EVERY:
+            return []
+        changed = self._note_change(frame, small, hands)
+        # Beside known hands, searches grow rare. But a sudden stir may be another hand's coming.
+        if hands and changed > _BURST * self._unrest + _LEAST_BURST:
+            self._turn, pause = 0, _NOTE_EVERY
+        self._unrest += 0.25 * (changed - self._unrest)
         if elapsed < pause:
             return []
-        self._note_change(frame, small, hands)
         # Few frames a second do not mean fewer looks a second.
         for _ in range(int(min(step / pause, _MOST_LOOKS)) or 1):
             if palms := self._look(frame, max(small.shape), hands):
@@ -59,10 +70,10 @@ class PalmSearch:
 
     def _look(self, frame: Frame, scale: int, hands: Sequence[Hand]) -> list[Palm]:
         whole = np.array([frame.width, frame.height]) / max(frame.width, frame.height)
-        window = self._hints.pop() if self._hints else self._next_window(scale)
+        window = self._hints.pop() if self._hints else self._next_window(scale, hands)
         if window is None:
             return []
-        self._searched_at = frame.time
+        self.searched_at = frame.time
         side = np.minimum(window[2], whole)
         corner = np.clip(window[:2] - side / 2, 0, whole - side)
         palms = find_palms(frame, np.concatenate([corner, corner + side]), int(window[3]))
@@ -77,35 +88,38 @@ class PalmSearch:
         ]
 
     def _pause(self, hands: Sequence[Hand]) -> float:
-        return min(0.15 + 0.06 * self._misses, 0.5) if hands else min(0.03 + 0.02 * self._misses, 0.2)
+        return min(0.15 + 0.2 * self._misses, 0.8) if hands else min(0.03 + 0.02 * self._misses, 0.2)
 
-    def _note_change(self, frame: Frame, small: Array, hands: Sequence[Hand]) -> None:
-        scale = max(small.shape)
-        if self._searched.shape != small.shape:
+    def _note_change(self, frame: Frame, small: Array, hands: Sequence[Hand]) -> float:
+        """Returns the share of the picture that changed away from `hands`."""
+        scale, self._noted_at = max(small.shape), frame.time
+        if self._noted.shape != small.shape:
             least = min(_FEWEST_PIXELS / max(frame.width, frame.height), 1)
             self._windows = [(side, pixels) for side, pixels in _WINDOWS if side >= least]
             # Everything is worth one look, though any change comes first.
             self._unseen = [np.full(small.shape, 0.01, np.float32) for _ in self._windows]
-            self._searched, self._turn = small, 0
-            return
-        difference = cv2.subtract(small, self._searched, dtype=cv2.CV_16S)
+            self._noted, self._crops, self._turn = small, [], 0
+            return 0.0
+        difference = cv2.subtract(small, self._noted, dtype=cv2.CV_16S)
         brightening = int(np.median(difference[::8, ::8]))
         changed = (np.abs(difference - brightening) > _CHANGED).view(np.uint8)
-        for hand in hands:
-            crop = hand.crop
+        crops = [hand.crop for hand in hands]
+        for crop in (*self._crops, *crops):
             x, y = np.clip(crop.centre * scale, -scale, 2 * scale).astype(int).tolist()
             cv2.circle(changed, (x, y), int(0.33 * min(crop.side, 2) * scale), 0, -1)
-        if np.count_nonzero(changed) >= _FEWEST_CELLS:
-            self._searched = small
+        if (cells := np.count_nonzero(changed)) >= _FEWEST_CELLS:
+            self._noted, self._crops = small, crops
             for unseen in self._unseen:
                 unseen += changed
+        return cells / changed.size
 
-    def _next_window(self, scale: int) -> Array | None:
+    def _next_window(self, scale: int, hands: Sequence[Hand]) -> Array | None:
         """x and y of its middle, its side and its pixels."""
+        are_near = min((hand.size for hand in hands), default=0) > _NEAR
         for _ in self._windows:
             (side, pixels), unseen = self._windows[self._turn], self._unseen[self._turn]
             self._turn = (self._turn + 1) % len(self._windows)
-            if not unseen.any():
+            if not unseen.any() or (are_near and pixels > _WINDOWS[0][1]):
                 continue
             # Only the middle of a window counts as seen, since its edge may cut a hand in two.
             reach = scale if side == 1 else round(0.35 * side * scale)

@@ -21,6 +21,8 @@ _MOST_DOUBTS_OF_A_HAND = 10  # or no longer is one
 _CROWDED = 1.6  # hand sizes between two hands, within which flow may confuse them
 _FEWEST_INSIDE = 4  # landmarks
 _IDLE = 1.0  # seconds
+_OUTRUN = 4.0  # hand sizes
+_QUICK = 3.0  # hand sizes a second
 _BREAK = 10.0  # seconds without a frame, after which no hand is taken for one from before
 
 
@@ -42,6 +44,19 @@ class LandmarkTracker:
         """Those that are in view."""
         return [hand for hand in self._hands if hand.sure and not hand.lost]
 
+    @property
+    def is_hurried(self) -> bool:
+        """Whether a hand is quick, in doubt or being attended to, so that every frame counts."""
+        return bool(self.attention) or any(
+            hand.lost or not hand.sure or math.hypot(*hand.velocity) > _QUICK * hand.size
+            for hand in self._hands
+        )
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether there is no hand, and nothing has been worth searching for a while."""
+        return not self._hands and self._time - self._search.searched_at > _IDLE
+
     def push(self, frame: Frame) -> None:
         self._time, self._step = frame.time, frame.time - self._time
         small = resize(frame.grey(320), frame.size_within(_MAP_SIDE))
@@ -56,7 +71,7 @@ class LandmarkTracker:
             else:
                 hand.follow(frame)
             wanted = frame.time - hand.checked_at >= self.attention.get(hand.identity, math.inf)
-            if wanted or _is_due(hand, frame.time):
+            if wanted or _is_due(hand, frame.time) or self._is_passing(hand):
                 self._check(hand, frame)
         self._part_twins(frame)
         self._hands = [hand for hand in self._hands if _lives_on(hand, frame.time)]
@@ -76,6 +91,14 @@ class LandmarkTracker:
         """Its course is then left as it was, to tell the hands apart by; but not for long."""
         near = (abs(hand.sighting.place - each.sighting.place) < _CROWDED * hand.size for each in self._hands)
         return sum(near) > 1 and self._time - hand.course.time < MEMORY / 2
+
+    def _is_passing(self, hand: Hand) -> bool:
+        """Whether it is quickly crossing another hand, where flow cannot tell the two apart."""
+        return any(
+            abs(hand.sighting.place - other.sighting.place) < hand.size
+            and abs(hand.course.velocity - other.course.velocity) > _QUICK * hand.size
+            for other in self._held()
+        )
 
     def _check(self, hand: Hand, frame: Frame) -> None:
         others = [other for other in self._held() if other is not hand]
@@ -133,6 +156,8 @@ class LandmarkTracker:
             return
         if len(self._hands) == MOST_HANDS and spare:
             self._hands.remove(spare)
+        # It may be a lost one that outran the flow, whose old track must not be taken up again as a ghost.
+        self._hands = [hand for hand in self._hands if not _may_have_become(hand, seen)]
         self._hands.append(Hand(self._identities, reading, frame))
         self._identities += 1
 
@@ -151,7 +176,8 @@ def _is_due(hand: Hand, time: float) -> bool:
         return age >= (0.15 if hand.lost else 0.06)
     # The last of a finger's way changes few pixels, so fingers that were moving get a second look anyway.
     change = max(hand.change, 0.09 * hand.reshaping)
-    news = min(change, 0.14) + 0.08 * hand.travel
+    # Change that has twice turned out to be only the background's, or the light's, counts for less.
+    news = min(change, 0.14) / (1 + min(hand.confirmed, 2)) + 0.08 * hand.travel
     return age >= 0.06 and (news + 0.009) * age >= 0.019
 
 
@@ -168,3 +194,7 @@ def _same_hand(hand: Hand, points: Array) -> bool:
 def _carried_off(hand: Hand, seen: Sighting) -> float:
     distance = abs(seen.place - hand.sighting.place) / hand.size
     return distance if 0.55 < seen.size / hand.size < 1.8 and distance < 1.2 else math.inf
+
+
+def _may_have_become(hand: Hand, seen: Sighting) -> bool:
+    return hand.lost and not hand.hidden and abs(seen.place - hand.sighting.place) < _OUTRUN * hand.size
