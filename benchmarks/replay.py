@@ -19,7 +19,7 @@ from benchmarks.common import clips_of, examples_of, on_every_core, percent, pri
 from benchmarks.joined import JoinedStream, observed
 from fitting.built_in import FITS
 from fitting.chains import fit_ordinary
-from fitting.sources import LAST_TAUGHT, SPEAKERS, Sources, fold_of
+from fitting.sources import LAST_TAUGHT, SPEAKERS, USERS_SIDE, Sources, fold_of
 from handcue import Event
 from handcue.datasets import NONE, Interval
 from handcue.detection.detector import Detector
@@ -38,7 +38,6 @@ REPEATERS = ("s08", "s11")  # in smarthome, they often make a gesture two to fou
 _TEN = ", ten gestures"
 _FINGERS = ("num1", "num2", "num4", "num5")
 _WIDENED = 0.3  # seconds by which shrec21's intervals are widened
-_USERS_SIDE = {"left": "right", "right": "left"}
 
 Row = list[object]
 Recording = tuple[Observation, list[Interval]]
@@ -224,8 +223,8 @@ def built_in_found(name: str, data: str, sensitivity: float = 0.5) -> tuple[floa
     if data == "shrec21":
         for observation, truth in shrec21_recordings():
             seen = events_in(models[0].detector, observation, sensitivity)
-            for each in filter(lambda each: each.label in _USERS_SIDE, truth):
-                own.append(bool(_first_near(seen, Interval(_USERS_SIDE[each.label], each.start, each.end))))
+            for each in filter(lambda each: each.label in USERS_SIDE, truth):
+                own.append(bool(_first_near(seen, Interval(USERS_SIDE[each.label], each.start, each.end))))
     else:
         for fold, model in enumerate(models):
             for each in in_fold(data, fold):

@@ -7,7 +7,7 @@ import numpy as np
 
 from fitting import strokes
 from fitting.generated import drawing, duration, flick, lifted, posed, rendered, unmeant
-from fitting.sources import Sources
+from fitting.sources import USERS_SIDE, Sources
 from handcue.datasets import NONE
 from handcue.detection.background import Background
 from handcue.detection.detector import Detector
@@ -20,13 +20,13 @@ from handcue.detection.thresholds import budget_for
 from handcue.detection.ticks import FORM, Ticks, shapes_of
 from handcue.detection.variations import far_rotations
 from handcue.detection.verifier import Verifier
+from handcue.hands.paths import looping
 from handcue.hands.shape import raised_fingers
 from handcue.hands.skeleton import POSES, Pose
 from handcue.recognizer.builtin import BUILT_IN
 
 _NOTHING_HELD = np.zeros(0, int)
-_USERS_SIDE = {"left": "right", "right": "left"}  # SHREC names directions as its performers saw them
-_MIRRORED = _USERS_SIDE | {"clockwise": "counterclockwise", "counterclockwise": "clockwise"}
+_MIRRORED = USERS_SIDE | {"clockwise": "counterclockwise", "counterclockwise": "clockwise"}
 _SWIPES = ("left", "right", "up", "down")
 _SWIPES_REGIMEN = Regimen(
     effort=5, members=3, decay=0.05, ordinary=2, made_up=0.4, parts=0.08, unseen_ends=0.1, blur=1
@@ -53,14 +53,14 @@ def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
     for name, repeats in (("airshapes", 2), ("flicks", 4), ("shrec21", 2)):
         for example in sources.examples(name):
             if example.label in _SWIPES:
-                label = _USERS_SIDE[example.label] if name == "shrec21" else example.label
+                label = USERS_SIDE[example.label] if name == "shrec21" else example.label
                 take = take_of(example.observation, labels.index(label))
                 takes += (
                     [replace(take, held=_NOTHING_HELD, hands=1, partner=None)] * repeats * _is_swipe(take)
                 )
     for example in [each for name in ("airshapes", "shrec21") for each in sources.examples(name)]:
         if example.label == "circle" and (take := take_of(example.observation, 0)).hands == 1:
-            way = "clockwise" if _swept(take) > 0 else "counterclockwise"
+            way = "clockwise" if looping(take.ticks.course[slice(*take.core)]) > 0 else "counterclockwise"
             takes.append(replace(take, gesture=labels.index(way), held=_NOTHING_HELD))
     seen = (take_of(each, number) for number, label in enumerate(labels) for each in rendered(label))
     takes += [replace(take, held=_NOTHING_HELD) for take in seen if take.hands == 1]
@@ -189,12 +189,6 @@ def _is_swipe(take: Take) -> bool:
     first, last = take.core
     raised = raised_fingers(take.ticks.shapes[take.span[0], None])[0, 1:].max() > 0.5
     return bool(take.hands and raised and np.hypot(*(take.ticks.course[last] - take.ticks.course[first])) > 1)
-
-
-def _swept(take: Take) -> float:
-    """Positive for a path that goes round clockwise."""
-    x, y = take.ticks.course[slice(*take.core)].T
-    return float(x @ np.roll(y, -1) - y @ np.roll(x, -1))
 
 
 def _movement(gesture: int, hand: Ticks) -> Take:

@@ -16,6 +16,7 @@ from handcue.recognizer.model import Example
 
 SPEAKERS = ("afh", "c", "d")  # of everyday, in three folds
 LAST_TAUGHT = 72  # of shrec21's recordings; the others are only ever watched
+USERS_SIDE = {"left": "right", "right": "left"}  # SHREC names directions as its performers saw them
 
 
 def fold_of(name: str, example: Example) -> int | None:

@@ -13,3 +13,8 @@ Arrays = dict[str, Array]
 def under(prefix: str, arrays: Arrays) -> Arrays:
     """Those whose names start with `prefix`, without it."""
     return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+
+
+def blocks(count: int, size: int) -> list[slice]:
+    """`count` rows, `size` at a time, so that what is made from them on the way stays small."""
+    return [slice(start, start + size) for start in range(0, count, size)]

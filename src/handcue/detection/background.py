@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from handcue.arrays import Array
+from handcue.arrays import Array, blocks
 from handcue.detection.segments import LENGTHS, Segments, Series
 from handcue.detection.takes import speed
 from handcue.detection.ticks import FORM, RATE, Ticks
@@ -67,17 +67,10 @@ class Background:
         chances = LENGTHS**-0.6
         starts = np.maximum(ends - random.choice(LENGTHS, count, p=chances / chances.sum()), 0)
         long_enough = ends - starts >= min(LENGTHS[0], (ends - starts).max())
-        cuts = (
-            series.cut(hands[r], starts[r], np.maximum(ends[r], 1))
-            for r in _blocks(np.flatnonzero(long_enough))
-        )
+        hands, starts, ends = hands[long_enough], starts[long_enough], np.maximum(ends[long_enough], 1)
+        cuts = (series.cut(hands[r], starts[r], ends[r]) for r in blocks(len(hands), _BLOCK))
         return Segments.joined([varied_segments(each, self.forms, random, 0.4) for each in cuts])
 
     @cached_property
     def features(self) -> Array:
-        return np.concatenate([self.segments[r].features() for r in _blocks(np.arange(len(self.segments)))])
-
-
-def _blocks(rows: Array) -> list[Array]:
-    """So that what is made on the way stays small."""
-    return np.split(rows, range(_BLOCK, len(rows), _BLOCK))
+        return np.concatenate([self.segments[r].features() for r in blocks(len(self.segments), _BLOCK)])

@@ -11,7 +11,6 @@ from handcue.datasets.labels import Label
 from handcue.detection.detector import Detector
 from handcue.detection.network import sigmoid
 from handcue.detection.scanner import STEP, Candidate, Hands, Scanner
-from handcue.detection.scorer import EXCLUDED
 from handcue.detection.ticks import RATE
 from handcue.hands.observation import Observation
 
@@ -22,9 +21,9 @@ _WAY_BACK = 26  # after a swipe, in which the opposite move is the hand returnin
 _SLOW_WAY_BACK = 60  # and in which it is, if it is much slower
 _REPEAT = 36  # within which one more stroke of a movement ends; a later end is a new gesture's
 _RECALL = 10 * RATE  # for which a hand's last movement matters
+_BEGINNINGS_KEPT, _FAILURES_KEPT = 60, 26  # since they were last seen
 
 _RIVALS = 3  # gestures as which one movement is verified
-_FAINT = -2.7  # logits from the threshold
 _LINGERING, _MOST_LINGERING = 1.0, 1.5  # logits a second, and in all
 
 
@@ -97,9 +96,9 @@ class Decoder:
         return [each.detection("start", now) for each in self._holds if each.reported]
 
     def step(self, now: int, candidates: Sequence[Candidate]) -> list[Detection]:
-        self._begun = {key: each for key, each in self._begun.items() if now - each.known < _SLOW_WAY_BACK}
+        self._begun = {key: each for key, each in self._begun.items() if now - each.known < _BEGINNINGS_KEPT}
         self._moved = {hand: last for hand, last in self._moved.items() if now - last.end < _RECALL}
-        self._failed = {key: span for key, span in self._failed.items() if now - span[1] < _WAY_BACK}
+        self._failed = {key: span for key, span in self._failed.items() if now - span[1] < _FAILURES_KEPT}
         for candidate in candidates:
             match = candidate.match
             if match.kind == "beginning":
@@ -181,13 +180,13 @@ class Decoder:
                 if (candidate.hands, candidate.match.label) == (hold.candidate.hands, hold.label):
                     hold.extend(candidate)
         yield from self._release(now, [hold for hold in self._holds if now - hold.end > _FLICKER])
-        # A hand's own pose waits for its pair's, unless that has been held and is only a faint likeness.
-        likely = (each for each in shown if not EXCLUDED / 2 < each.match.margin < _FAINT)
+        # A hand's own pose waits for its pair's, as long as that may yet fire.
+        likely = (each for each in shown if each.match.is_early or each.is_proposed)
         paired = {hand for candidate in likely if len(candidate.hands) == 2 for hand in candidate.hands}
         ready = [
             candidate.verified
             for candidate in shown
-            if candidate.match.margin > -candidate.detector.slack
+            if candidate.is_proposed
             and (len(candidate.hands) == 2 or candidate.hands[0] not in paired)
             and not self._is_taken(candidate)
             and self._is_due(candidate)

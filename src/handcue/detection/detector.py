@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from handcue.arrays import Array
+from handcue.arrays import Array, blocks
 from handcue.datasets.labels import Label
 from handcue.detection.pose_samples import pose_features
 from handcue.detection.poses import places_of, steady_scores
@@ -30,8 +30,9 @@ class Match(NamedTuple):
     kind: Literal["pose", "movement", "beginning"]
     start: int  # ticks
     end: int
-    margin: float  # the network's score above its threshold; very low for a pose that is not yet held
+    margin: float  # the network's score above its threshold
     margins: Array | None = None  # for each of the detector's gestures
+    is_early: bool = False  # whether it is a pose that has not yet been held for long enough
 
     @property
     def is_pose(self) -> bool:
@@ -107,7 +108,8 @@ class Detector:
             for end in ends[is_shown[ends, output]].tolist():
                 margin = float(steady[end] - thresholds[output])
                 label = self.labels[scorer.gestures[output]]
-                yield Match(label, "pose", ticks.first + int(since[end]), ticks.first + end, margin)
+                span = ticks.first + int(since[end]), ticks.first + end
+                yield Match(label, "pose", *span, margin, is_early=bool(steady[end] == EXCLUDED))
 
     def moved(
         self, ticks: Ticks, partner: Ticks | None, hands: int, ends: Array, leeway: float
@@ -118,7 +120,7 @@ class Detector:
             return
         lengths = LENGTHS[(0.8 * scorer.ticks.min() <= LENGTHS) & (1.2 * scorer.ticks.max() >= LENGTHS)]
         series, partners = Series([ticks]), Series([partner]) if partner else None
-        for block in np.split(ends, range(_BLOCK, len(ends), _BLOCK)):
+        for block in (ends[rows] for rows in blocks(len(ends), _BLOCK)):
             # The first length that reaches past the hand's first tick starts there instead.
             rows, columns = np.nonzero(block[:, None] > np.r_[lengths[0] - 1, lengths[:-1]])
             if not len(rows):

@@ -13,7 +13,7 @@ from handcue.arrays import Array
 from handcue.detection.context import doubt_about
 from handcue.detection.detector import Detector, Match
 from handcue.detection.segments import AFTER
-from handcue.detection.takes import Take, restless
+from handcue.detection.takes import core_of, restless
 from handcue.detection.ticks import RATE, Ticks
 from handcue.hands.observation import Observation
 from handcue.hands.pairing import could_pair
@@ -52,14 +52,19 @@ class Candidate:
         return self.match.end + (0 if self.match.is_pose else AFTER)
 
     @property
+    def is_proposed(self) -> bool:
+        """Whether it is near enough to its threshold for the verifier to make up the rest."""
+        return self.match.margin > -self.detector.slack
+
+    @property
     def rows(self) -> slice:
         return slice(max(self.match.start - self.ticks.first, 0), self.match.end - self.ticks.first + 1)
 
-    @property
+    @cached_property
     def core(self) -> tuple[int, int]:
         """The first and last tick of a movement. The match may take in the stillness around it."""
         span = self.rows.start, self.rows.stop - 1
-        first, last = Take(0, 1, self.ticks, None, np.zeros(0, int), span).core
+        first, last = core_of(self.ticks, span)
         return self.ticks.first + max(first, span[0]), self.ticks.first + min(last + 1, span[1])
 
     @property
@@ -101,11 +106,9 @@ class Candidate:
     def verified(self) -> "Candidate":
         """This takes a millisecond or two, so it is asked only of a candidate that is about to fire."""
         match = self.detector.verified(self.match, self.ticks, self.partner)
-        if match.margin > 0 and len(self.hands) == 1 and self.hands[0] in self.tracks:
-            others = dict(self.tracks)
-            own = others.pop(self.hands[0])
-            doubt = doubt_about(match, own, list(others.values()))
-            match = match._replace(margin=match.margin - doubt)
+        if match.margin > 0 and len(self.hands) == 1 and (own := self.tracks.get(self.hands[0])):
+            others = [track for track in self.tracks.values() if track is not own]
+            match = match._replace(margin=match.margin - doubt_about(match, own, others))
         return replace(self, match=match)
 
 

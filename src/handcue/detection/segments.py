@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.detection.ticks import FORM, Ticks
+from handcue.detection.ticks import FORM, RATE, Ticks
 from handcue.hands.geometry import INDEX_TIP, length
 from handcue.hands.paths import interpolate, steps
 from handcue.hands.shape import openness, raised_fingers
@@ -46,13 +46,13 @@ class Segments:
 
     def features(self) -> Array:
         """(n, d). The path's shape is kept apart from its size and its speed, which vary most."""
-        count, seconds = len(self), self.ticks[:, None] / np.float32(20)
+        count, seconds = len(self), self.ticks[:, None] / np.float32(RATE)
         totals = self.efforts[:, _INSIDE].sum(axis=1)
         path = length(self.headings).sum(axis=1)[:, None]
         scale = 3 / (np.maximum(totals[:, :1], totals[:, 1:2]) + _SMALL)[:, None]
         # Context is set against the pace inside, so that a pause counts alike for slow and quick people.
         pace = np.ones((count, PARTS + 2, 1), np.float32)
-        pace[:, 0], pace[:, -1] = seconds * (20 / PARTS / BEFORE), seconds * (20 / PARTS / AFTER)
+        pace[:, 0], pace[:, -1] = seconds * (RATE / PARTS / BEFORE), seconds * (RATE / PARTS / AFTER)
         reaches = self.reaches * (
             pace * 2 / (length(self.reaches[:, _INSIDE]).sum(axis=1) + 1)[:, None, None]
         )

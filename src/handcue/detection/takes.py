@@ -42,18 +42,26 @@ class Take:
 
     @property
     def progress(self) -> Array:
-        """(T,) the share of the movement's effort that is done by each tick."""
-        efforts = self.ticks.efforts
-        effort = np.maximum(efforts[:, 0], efforts[:, 1]) + efforts[:, 3] + 1e-5
-        effort[: self.span[0] + 1] = effort[self.span[1] + 1 :] = 0
-        done = np.cumsum(effort)
-        return (done - done[0]) / (done[-1] - done[0] + 1e-9)
+        return _progress(self.ticks, self.span)
 
     @property
     def core(self) -> tuple[int, int]:
-        """The first and last tick of the movement, without the rest around it."""
-        first, last = np.searchsorted(self.progress, (_DAWDLING, 1 - _DAWDLING)).tolist()
-        return max(first - 1, 0), min(last, len(self.ticks) - 1)
+        return core_of(self.ticks, self.span)
+
+
+def core_of(ticks: Ticks, span: tuple[int, int]) -> tuple[int, int]:
+    """The first and last row of the movement within `span`, without the rest around it."""
+    first, last = np.searchsorted(_progress(ticks, span), (_DAWDLING, 1 - _DAWDLING)).tolist()
+    return max(first - 1, 0), min(last, len(ticks) - 1)
+
+
+def _progress(ticks: Ticks, span: tuple[int, int]) -> Array:
+    """(T,) the share of the effort within `span` that is done by each tick."""
+    efforts = ticks.efforts
+    effort = np.maximum(efforts[:, 0], efforts[:, 1]) + efforts[:, 3] + 1e-5
+    effort[: span[0] + 1] = effort[span[1] + 1 :] = 0
+    done = np.cumsum(effort)
+    return (done - done[0]) / (done[-1] - done[0] + 1e-9)
 
 
 def agreed(takes: Sequence[Take]) -> list[Take]:

@@ -1,6 +1,5 @@
 """One hand at twenty ticks a second, measured in its own size. Every frame rate gives the same ticks."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,14 +11,12 @@ from handcue.hands.geometry import INDEX_TIP, MIRROR, TIPS, cross, hand_size, le
 from handcue.hands.observation import Scene
 from handcue.hands.paths import interpolate, smooth, steps
 from handcue.hands.shape import axes_of, form_of
-from handcue.hands.track import HandTrack
+from handcue.hands.track import RATE, USUAL_HAND, HandTrack
 
-RATE = 20
 FORM, AXES = 21, 5  # how many of each describe a shape
 _SMOOTHING = 0.7  # ticks
 _TREMOR = 0.012  # hand sizes a tick
 _DEPTH = 1.5  # hand sizes of travel that a hand's growing e-fold counts as; its size is a noisy measure
-_USUAL_HAND = 0.12  # of the picture's longer side
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +46,7 @@ class Ticks:
         moves = np.zeros((last - first + 1, 3), np.float32)
         ticks = np.round(scene.flow_times * RATE).astype(int) - first
         inside = (ticks >= 0) & (ticks < len(moves))
-        np.add.at(moves[:, :2], ticks[inside], scene.shifts[inside] / _USUAL_HAND)
+        np.add.at(moves[:, :2], ticks[inside], scene.shifts[inside] / USUAL_HAND)
         nowhere = np.full((len(moves), 3), np.nan, np.float32)
         return cls(first, np.zeros((len(moves), 21, 3), np.float32), smooth(moves, 1.2), nowhere)
 
@@ -78,7 +75,7 @@ class Ticks:
     def track(self) -> HandTrack:
         """A hand that moves as this one does, in a picture of its own."""
         path = np.cumsum(self.moves, axis=0)
-        sizes = _USUAL_HAND * np.exp(np.clip(-path[:, 2:] / _DEPTH, -3, 3))
+        sizes = USUAL_HAND * np.exp(np.clip(-path[:, 2:] / _DEPTH, -3, 3))
         centres = np.cumsum(self.moves * (1, 1, 0) * sizes, axis=0)
         points = (self.points * sizes[:, None] + centres[:, None]).astype(np.float32)
         return HandTrack(0, (self.first + np.arange(len(self))) / RATE, points, np.ones(len(self)))
@@ -117,7 +114,3 @@ def shapes_of(points: Array) -> Array:
     axes = axes_of(points)
     facing = cross(axes[:, 2], axes[:, 3]) * rightness(points)[:, None]
     return np.hstack([form_of(points), axes.reshape(len(points), 12), facing], dtype=np.float32)
-
-
-def ticks_in(seconds: float) -> int:
-    return math.floor(seconds * RATE + 1e-6)

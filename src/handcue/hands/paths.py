@@ -41,3 +41,9 @@ def nearest(times: Array, wanted: Array) -> Array:
 def smooth(values: Array, rows: float) -> Array:
     """A Gaussian blur down the rows of (T, d)."""
     return cv2.GaussianBlur(values, (1, 0), sigmaX=0, sigmaY=rows, borderType=cv2.BORDER_REPLICATE)
+
+
+def looping(path: Array) -> float:
+    """1 for a clockwise loop, -1 for the other way round, and 0 for none."""
+    (x, y), (across, down) = (path - path.mean(axis=0)).T, steps(path).T
+    return float(np.tanh(3 * (x @ down - y @ across) / (np.ptp(path, axis=0).max() ** 2 + 0.2)))

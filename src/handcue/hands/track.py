@@ -8,6 +8,9 @@ import numpy as np
 from handcue.arrays import Array
 from handcue.hands.geometry import MIRROR, hand_size, palm_centre, rightness
 
+RATE = 20  # ticks a second: cues and detectors read a track on this even clock
+USUAL_HAND = 0.12  # of the picture's longer side
+
 
 @dataclass(frozen=True, eq=False)
 class HandTrack:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from handcue.arrays import Array
+from handcue.arrays import Array, blocks
 from handcue.cues.cue import Cue
 from handcue.learning.fusion import Fusion, typical_distances
 from handcue.learning.rejection import Rejection
@@ -62,7 +62,7 @@ class Classifier:
         if len(chosen) < len(labels):
             rows = (
                 (fusion.kernel(distances_between(cues, take(described, block), prototypes)), labels[block])
-                for block in _blocks(len(labels))
+                for block in blocks(len(labels), _BLOCK)
             )
             svm = fit_least_squares(kernel, rows, classes, fusion.cost)
         elif least_squares or classes == 1:
@@ -77,7 +77,7 @@ class Classifier:
     def judge(self, described: Descriptions) -> Verdicts:
         scores, familiarity = [], []
         firsts = np.searchsorted(self.labels, np.arange(self.svm.classes))
-        for block in _blocks(len(described[0])):
+        for block in blocks(len(described[0]), _BLOCK):
             distances = distances_between(self.cues, take(described, block), self.prototypes)
             scores.append(self.svm.scores(self.fusion.kernel(distances)))
             novelty = np.minimum.reduceat(self.rejection.novelty(distances), firsts, axis=1)
@@ -135,7 +135,3 @@ def even_sample(labels: Array, most: int) -> Array:
     return np.concatenate(
         [m[np.linspace(0, len(m) - 1, min(len(m), quota)).round().astype(int)] for m in members]
     )
-
-
-def _blocks(count: int) -> list[slice]:
-    return [slice(start, start + _BLOCK) for start in range(0, count, _BLOCK)]

@@ -11,7 +11,7 @@ from handcue.cues.auto.strokes import warped_distances
 from handcue.cues.auto.timeline import Timeline
 from handcue.cues.auto.weights import average, phases
 from handcue.hands.geometry import length
-from handcue.hands.paths import interpolate, smooth, steps
+from handcue.hands.paths import interpolate, looping, smooth, steps
 from handcue.hands.shape import FACING, FORM, RIGHTNESS, openness
 
 _MOMENTS = 16
@@ -60,7 +60,7 @@ class Tendency(HandCue):
             0.3 * shapes,
             0.5 * ranges / (ranges.max() + 0.1),
             0.4 * np.log(ranges + 0.1),
-            0.5 * np.array([_loop(palm), _loop(palm + reach), _loop(reach)]),
+            0.5 * np.array([looping(palm), looping(palm + reach), looping(reach)]),
             0.3 * np.log([effort.sum() + 0.3]),
         ]
         return np.concatenate([part.ravel() for part in parts])
@@ -74,9 +74,3 @@ def _states(timeline: Timeline, opening: float, turning: float) -> Array:
     return smooth(
         np.hstack([*columns, opening * openness(shapes[:, FORM]), turning * shapes[:, FACING][:, 4:10]]), 1.0
     )
-
-
-def _loop(path: Array) -> float:
-    """1 for a clockwise loop, -1 for the other way round, and 0 for none."""
-    (x, y), (across, down) = (path - path.mean(axis=0)).T, steps(path).T
-    return float(np.tanh(3 * (x @ down - y @ across) / (np.ptp(path, axis=0).max() ** 2 + 0.2)))

@@ -13,12 +13,10 @@ from handcue.hands.observation import Observation
 from handcue.hands.pairing import Performer
 from handcue.hands.paths import interpolate, nearest, smooth, steps
 from handcue.hands.shape import COLUMNS, RAISED, describe_hands
-from handcue.hands.track import HandTrack
+from handcue.hands.track import RATE, USUAL_HAND, HandTrack
 
-RATE = 20  # ticks a second
 _MOST_TICKS = 2400  # a longer clip gets a slower clock, so that memory does not follow its length
 _SLACK = 0.06  # hand sizes of tremor
-_USUAL_HAND = 0.12  # of the picture's longer side
 _MARGIN = 0.125  # seconds before a track's first frame and after its last in which the hand counts as there
 _LEAST_HAND_SHARE = 0.3
 
@@ -61,7 +59,7 @@ class Timeline:
         """(T, 2) the path of a point between palm and index tip, or of the dominant motion without a hand."""
         flowed = np.zeros((len(self.times), 2))
         np.add.at(flowed, nearest(self.times, self.scene.flow_times), self.scene.shifts)
-        drift = smooth(np.cumsum(flowed, axis=0), 0.7) / _USUAL_HAND
+        drift = smooth(np.cumsum(flowed, axis=0), 0.7) / USUAL_HAND
         moves = np.where(self.with_hand[:, None], steps(self.palm + self.tip) / 2, steps(drift))
         return steady(np.cumsum(moves, axis=0), _SLACK)
 
