@@ -20,7 +20,7 @@ _FLICKER = 4  # for which a held pose, or the beginning of a movement, may be lo
 _WAY_BACK = 26  # after a swipe, in which the opposite move is the hand returning
 _SLOW_WAY_BACK = 60  # and in which it is, if it is much slower
 _REPEAT = 36  # within which one more stroke of a movement ends; a later end is a new gesture's
-_RECALL = 10 * RATE  # for which a hand's last movement matters
+_RECALL = 10 * RATE  # for which a movement matters
 _BEGINNINGS_KEPT, _FAILURES_KEPT = 60, 26  # since they were last seen
 
 _RIVALS = 3  # gestures as which one movement is verified
@@ -84,7 +84,7 @@ class Decoder:
     def __init__(self) -> None:
         self._pending: list[Candidate] = []
         self._begun: dict[tuple[Hands, Label, int], Candidate] = {}  # the latest from each starting point
-        self._moved: dict[int, _Gesture] = {}  # each hand's last movement
+        self._moved: list[_Gesture] = []  # the recent movements
         self._holds: list[_Gesture] = []
         self._failed: dict[tuple[Hands, Label], tuple[int, int]] = {}  # from and to which tick
 
@@ -97,7 +97,7 @@ class Decoder:
 
     def step(self, now: int, candidates: Sequence[Candidate]) -> list[Detection]:
         self._begun = {key: each for key, each in self._begun.items() if now - each.known < _BEGINNINGS_KEPT}
-        self._moved = {hand: last for hand, last in self._moved.items() if now - last.end < _RECALL}
+        self._moved = [each for each in self._moved if now - each.end < _RECALL]
         self._failed = {key: span for key, span in self._failed.items() if now - span[1] < _FAILURES_KEPT}
         for candidate in candidates:
             match = candidate.match
@@ -121,7 +121,7 @@ class Decoder:
         """Whether it is only another reading of the last movement, or one more stroke of it."""
         match = candidate.match
         for last in self._movements_of(candidate.hands):
-            if match.label == last.label and match.start < last.end - 1:
+            if _repeats(candidate, last):
                 if match.margin > 0 and match.end - last.end <= _REPEAT:
                     last.extend(candidate)
                 return True
@@ -150,7 +150,7 @@ class Decoder:
                 ]
                 if self._is_new(passed[0]):
                     movement = _Gesture(passed[0])
-                    self._moved |= dict.fromkeys(passed[0].hands, movement)
+                    self._moved.append(movement)
                     yield from (movement.detection("start", now), movement.detection("end", now))
 
     def _must_wait(self, candidate: Candidate, now: int) -> bool:
@@ -169,9 +169,11 @@ class Decoder:
         match = movement.match
         for last in self._movements_of(movement.hands):
             outdone = movement.clashes(last.candidate) and movement.merit < last.candidate.merit
-            again = match.label == last.label and match.start < last.end - 1
-            if outdone or again or _is_way_back(movement, last):
+            if outdone or _repeats(movement, last):
                 return False
+        earlier = [each for each in self._movements_of(movement.hands) if each.end < match.end]
+        if earlier and _is_way_back(movement, max(earlier, key=lambda each: each.end)):
+            return False
         return all(hold.label != match.label for hold in self._holds_of(movement))
 
     def _follow_poses(self, now: int, shown: Sequence[Candidate]) -> Iterator[Detection]:
@@ -228,7 +230,7 @@ class Decoder:
         return [hold for hold in self._holds if candidate.shares_a_hand(hold.candidate)]
 
     def _movements_of(self, hands: Hands) -> list[_Gesture]:
-        return [self._moved[hand] for hand in hands if hand in self._moved]
+        return [each for each in self._moved if any(hand in each.candidate.hands for hand in hands)]
 
     def _release(self, now: int, holds: Sequence[_Gesture]) -> list[Detection]:
         self._holds = [hold for hold in self._holds if hold not in holds]
@@ -265,6 +267,11 @@ def _leading(rivals: Sequence[Candidate]) -> list[Candidate]:
     """The best two readings, and the best of each of the next gestures."""
     others = {each.match.label: each for each in reversed(rivals)}
     return list(dict.fromkeys([*rivals[:2], *_by_merit(list(others.values()))[:_RIVALS]]))
+
+
+def _repeats(candidate: Candidate, last: _Gesture) -> bool:
+    match = candidate.match
+    return match.label == last.label and match.start < last.end - 1 and match.end > last.start
 
 
 def _is_way_back(candidate: Candidate, last: _Gesture) -> bool:

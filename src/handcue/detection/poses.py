@@ -14,10 +14,11 @@ from handcue.detection.scorer import EXCLUDED, Scorer, evenly, outputs_for, reac
 from handcue.detection.takes import Take
 from handcue.detection.thresholds import Tails
 from handcue.detection.ticks import RATE, Ticks, shapes_of
-from handcue.hands.geometry import MIRROR
+from handcue.hands.geometry import MIRROR, length
+from handcue.hands.paths import arc_length
 
 _HOLDS = np.array([6, 8, 10, 13, 18, 25])  # ticks
-_USUAL, _LONGEST_BESIDE_MOVEMENTS = 2, 3  # places among those
+_USUAL = 2  # its place among those
 _STRAY = 0.16  # hand sizes by which a hand may stray in half a second
 _HIDDEN = 96
 _VARIATIONS, _STEPS = 6000, 400
@@ -82,10 +83,12 @@ def fit_poses(
     needed = np.maximum(tails.threshold(budget), 0)
     fired, within = (_fired(network, each, hands) for each in (takes, movements))
     kept = np.array([fired[outputs == k, :, k].mean(axis=0) for k in range(len(gestures))]).T
-    confused, moving = np.zeros(needed.shape), np.array([take.gesture for take in movements])
-    for gesture in np.unique(moving):
-        confused = np.maximum(confused, within[moving == gesture].mean(axis=0) * (gestures != gesture))
-    confused[_LONGEST_BESIDE_MOVEMENTS:] = confused[_LONGEST_BESIDE_MOVEMENTS]
+    # A pose waits for a movement that begins with it, such as a thumb that is then pumped. Never for a swipe.
+    confused = np.zeros(needed.shape)
+    for gesture in {take.gesture for take in movements}:
+        own = np.array([take.gesture == gesture and not _is_swipe(take) for take in movements])
+        share = within[own].sum(axis=0) / sum(take.gesture == gesture for take in movements)
+        confused = np.maximum(confused, share * (gestures != gesture))
     # A longer hold is a better price for silence than a higher threshold, if the takes were held that long.
     lag = np.abs(np.arange(len(_HOLDS)) - _USUAL)[:, None]
     choice = (
@@ -120,3 +123,8 @@ def _fired(network: Network, takes: Sequence[Take], hands: Array) -> Array:
             steady_scores(scores, places_of(take.ticks, partner), hold).max(axis=0) > 0 for hold in _HOLDS
         ]
     return fired
+
+
+def _is_swipe(take: Take) -> bool:
+    path = take.ticks.course[slice(*take.core)]
+    return len(path) > 1 and bool(length(path[-1] - path[0]) > 0.6 * arc_length(path)[-1])
