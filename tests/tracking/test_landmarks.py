@@ -19,7 +19,7 @@ def test_a_still_scene_costs_only_the_first_searches(monkeypatch):
     monkeypatch.setattr(search, "find_palms", lambda *given: searches.append(1) or find_palms(*given))
     room = next(iter(render_empty_room(1, 0, (320, 240), 30)))
     assert set(track_landmarks([room] * 90).states) == {"absent"}
-    assert len(searches) == 2
+    assert len(searches) == 3  # two sizes, and silhouettes
 
 
 @pytest.mark.parametrize("mover", [0, 1])

@@ -15,6 +15,7 @@ _LEAST_GAMMA = 0.5
 _NOISY = 5  # levels by which even the smoother parts of a picture are rough
 _COLOURLESS = 4  # levels between red and blue
 _SKIN, _FAINT_SKIN = np.array([(1.22, 0.91, 0.8), (1.06, 0.94, 0.86)])  # times its grey
+_LIT_SKIN, _BACKDROP = np.array([(225, 165, 135), (60, 70, 85)])
 _STANDS_OUT = 25  # levels
 _LEVELS = np.arange(256.0)
 
@@ -45,6 +46,13 @@ def colourings(picture: Array) -> Iterator[Array]:
 
 def tinted(picture: Array) -> Array:
     return _mapped(picture, np.outer(_LEVELS, _FAINT_SKIN)[None]) if _is_grey(picture) else picture
+
+
+def as_silhouette(picture: Array) -> Array:
+    """Its darkest parts in the colour of lit skin, for a hand that is darker than all behind it."""
+    ranks = cv2.equalizeHist(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))
+    colours = _LIT_SKIN + np.outer(_LEVELS / 255, _BACKDROP - _LIT_SKIN)
+    return _mapped(cv2.cvtColor(ranks, cv2.COLOR_GRAY2RGB), colours[None])
 
 
 def _is_grey(picture: Array) -> bool:

@@ -6,12 +6,14 @@ from functools import cache
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.tracking.landmarks.conditioning import colourings, conditioned, tinted
+from handcue.tracking.landmarks.conditioning import as_silhouette, colourings, conditioned, tinted
 from handcue.tracking.landmarks.crop import Crop, resolution_for
 from handcue.tracking.landmarks.networks import LANDMARK_SIDE, landmark_network, palm_network
 from handcue.video import Frame
 from handcue.video.frame import resize
 
+# The landmark network gives a face a presence of up to about 0.8, and nearly every hand more at times.
+PRESENT, STILL_PRESENT, SURELY_PRESENT = 0.5, 0.72, 0.85
 _PALM_LOGIT = -0.85  # a score of 0.3
 _PALM_BLUR, _HAND_BLUR = 0.7, 1.1  # pixels, for a noisy picture
 
@@ -21,6 +23,7 @@ class Palm:
     centre: Array
     size: float
     crop: Crop
+    is_silhouette: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,10 @@ class Reading:
 
     points: Array  # (21, 3) in fractions of the picture's longer side
     presence: float
+    is_silhouette: bool = False
 
 
-def find_palms(frame: Frame, region: Array, pixels: int) -> list[Palm]:
+def find_palms(frame: Frame, region: Array, pixels: int, is_silhouette: bool = False) -> list[Palm]:
     """Palms in `region` (left, top, right, bottom), best first, looking at it `pixels` across."""
     extent = region[2:] - region[:2]
     picture = frame.rgb(resolution_for(extent.max(), pixels))
@@ -44,7 +48,8 @@ def find_palms(frame: Frame, region: Array, pixels: int) -> list[Palm]:
     size = (-(-width // 32) * 32, -(-height // 32) * 32)
     margin_x, margin_y = (size[0] - width) // 2, (size[1] - height) // 2
     padded = np.zeros((size[1], size[0], 3), np.uint8)
-    for shown in colourings(conditioned(resize(part, (width, height)), _PALM_BLUR)):
+    part = conditioned(resize(part, (width, height)), _PALM_BLUR)
+    for shown in [as_silhouette(part)] if is_silhouette else colourings(part):
         padded[margin_y : margin_y + height, margin_x : margin_x + width] = shown
         offsets, logits = palm_network(size)(padded)
         if len(found := np.flatnonzero(logits[:, 0] > _PALM_LOGIT)):
@@ -62,19 +67,23 @@ def find_palms(frame: Frame, region: Array, pixels: int) -> list[Palm]:
         shares = scores * same / (scores * same).sum()
         centre, wrist, knuckle = np.tensordot(shares, places, 1)
         side = float(shares @ sizes)
-        palms.append(Palm(centre, side, Crop.around_palm(centre, side, wrist, knuckle)))
+        palms.append(Palm(centre, side, Crop.around_palm(centre, side, wrist, knuckle), is_silhouette))
         scores[same] = 0
     return palms
 
 
-def read_hand(frame: Frame, crop: Crop) -> Reading:
-    picture = tinted(conditioned(crop.cut(frame, LANDMARK_SIDE), _HAND_BLUR))
-    pixels, presence, *_ = landmark_network()(picture)
+def read_hand(frame: Frame, crop: Crop, is_silhouette: bool = False) -> Reading:
+    """A silhouette shows the fingers less well, so it is read as one only where the plain picture fails."""
+    picture = conditioned(crop.cut(frame, LANDMARK_SIDE), _HAND_BLUR)
+    outputs = [landmark_network()(tinted(picture))]
+    if is_silhouette := is_silhouette and outputs[0][1][0] < SURELY_PRESENT:
+        outputs.append(landmark_network()(as_silhouette(picture)))
+    pixels, presence, *_ = max(outputs, key=lambda each: each[1][0])
     turn = np.eye(3)
     turn[:2, :2] = crop.axes.T
     points = (pixels.reshape(21, 3) / LANDMARK_SIDE - (0.5, 0.5, 0)) * crop.side @ turn
     points[:, :2] += crop.centre
-    return Reading(points, float(presence[0]))
+    return Reading(points, float(presence[0]), bool(is_silhouette))
 
 
 @cache

@@ -10,11 +10,8 @@ from handcue.hands.geometry import TIPS, hand_size, mean_of, palm_centre
 from handcue.hands.identity import Course, Sighting
 from handcue.tracking.change import changed_share
 from handcue.tracking.landmarks.crop import Crop, resolution_for
-from handcue.tracking.landmarks.detection import Reading
+from handcue.tracking.landmarks.detection import STILL_PRESENT, SURELY_PRESENT, Reading
 from handcue.video import Frame
-
-# The landmark network gives a face a presence of up to about 0.8, and nearly every hand more at times.
-PRESENT, _STILL_PRESENT, _SURELY_PRESENT = 0.5, 0.72, 0.85
 
 # The patch shows the hand at one scale, so flow costs the same for a near hand and a far one.
 _PATCH = 80
@@ -60,7 +57,7 @@ class Hand:
         own = missed[TIPS, :2] - drift
         self.reshaping = bool(np.hypot(*own.T).max() > _RESHAPED * self.size)
         surprise = self.reshaping or math.hypot(*drift) > _ASTRAY * self.size
-        self.confirmed = 0 if surprise or reading.presence < _SURELY_PRESENT else self.confirmed + 1
+        self.confirmed = 0 if surprise or reading.presence < SURELY_PRESENT else self.confirmed + 1
         self.velocity = self.velocity + drift / max(frame.time - self.seen_at, 0.06) * (not self.lost)
         if self.reshaping or self.travel > 0.3:
             self.active_at = frame.time
@@ -69,10 +66,11 @@ class Hand:
 
     def _place(self, reading: Reading, frame: Frame) -> None:
         self.points, self.presence = reading.points, reading.presence
+        self.is_silhouette = reading.is_silhouette
         self.sighting = sighting_of(reading)
         self.size = max(0.005, (self.size + self.sighting.size) / 2)
         self.doubts = (
-            0 if reading.presence > (_STILL_PRESENT if self.sure else _SURELY_PRESENT) else self.doubts + 1
+            0 if reading.presence > (STILL_PRESENT if self.sure else SURELY_PRESENT) else self.doubts + 1
         )
         self.sure = self.sure or not self.doubts
         self.seen_at = frame.time

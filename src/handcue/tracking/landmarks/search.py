@@ -19,6 +19,7 @@ _WINDOWS = ((1.0, 128), (1.0, 192), (0.4, 128), (0.18, 128))
 _FEWEST_PIXELS = 190  # of the picture's own, in a window
 _MOST_LOOKS = 3  # in one frame
 _GUESSES, _GUESS_EVERY = 2, 4  # at first, and then once in so many searches
+_SILHOUETTE_EVERY = 3  # searches that find no hand at all
 _SMALLEST_GUESS = 0.3
 _NOTE_EVERY = 0.12  # seconds
 _BURST, _LEAST_BURST = 2.0, 0.003  # times the usual unrest, and a share of the picture more
@@ -77,6 +78,8 @@ class PalmSearch:
         side = np.minimum(window[2], whole)
         corner = np.clip(window[:2] - side / 2, 0, whole - side)
         palms = find_palms(frame, np.concatenate([corner, corner + side]), int(window[3]))
+        if not hands and self._misses % _SILHOUETTE_EVERY == 1:
+            palms = palms[:2] + find_palms(frame, np.r_[0, 0, whole], _WINDOWS[0][1], True)
         if not palms and not hands and self._guesses < _GUESSES + self._misses // _GUESS_EVERY:
             palms = (
                 [_guess(corner + side / 2, 1.3 * float(side.min()))] if window[2] > _SMALLEST_GUESS else []

@@ -9,8 +9,8 @@ from handcue.arrays import Array
 from handcue.hands.identity import MEMORY, Sighting
 from handcue.hands.log import TrackLog
 from handcue.tracking.change import CutDetector
-from handcue.tracking.landmarks.detection import Palm, Reading, read_hand
-from handcue.tracking.landmarks.hand import PRESENT, Hand, sighting_of
+from handcue.tracking.landmarks.detection import PRESENT, Palm, Reading, read_hand
+from handcue.tracking.landmarks.hand import Hand, sighting_of
 from handcue.tracking.landmarks.search import PalmSearch
 from handcue.video import Frame, resize
 
@@ -35,7 +35,8 @@ class LandmarkTracker:
         self._search = PalmSearch()
         self._cuts = CutDetector()
         self._identities = 0
-        self._time, self._step = -math.inf, 0.0
+        self._time, self._index = -math.inf, 0
+        self._frame_step = 0.0  # seconds between the source's frames, of which some may be passed over
         self.cut = False  # whether the last frame began a new shot
         self.attention: dict[int, float] = {}  # by identity, the most seconds between two readings
 
@@ -58,10 +59,12 @@ class LandmarkTracker:
         return not self._hands and self._time - self._search.searched_at > _IDLE
 
     def push(self, frame: Frame) -> None:
-        self._time, self._step = frame.time, frame.time - self._time
+        step = frame.time - self._time if math.isfinite(self._time) else 0
+        self._frame_step = step / max(frame.index - self._index, 1)
+        self._time, self._index = frame.time, frame.index
         small = resize(frame.grey(320), frame.size_within(_MAP_SIDE))
         is_cut = min(small.shape) >= 16 and self._cuts.is_cut(small)
-        self.cut = is_cut or _BREAK < self._step < math.inf
+        self.cut = is_cut or step > _BREAK
         if self.cut:
             self._hands = []
             self._search.restart()
@@ -75,7 +78,6 @@ class LandmarkTracker:
                 self._check(hand, frame)
         self._part_twins(frame)
         self._hands = [hand for hand in self._hands if _lives_on(hand, frame.time)]
-        step = self._step if math.isfinite(self._step) else 0
         for palm in self._search.search(frame, small, self._held(), step)[:MOST_HANDS]:
             self._take(palm, frame)
         for hand in self._hands:
@@ -103,7 +105,7 @@ class LandmarkTracker:
     def _check(self, hand: Hand, frame: Frame) -> None:
         others = [other for other in self._held() if other is not hand]
         covered = hand.hidden and any(_same_hand(other, hand.points) for other in others)
-        reading = None if covered else read_hand(frame, hand.crop)
+        reading = None if covered else read_hand(frame, hand.crop, hand.is_silhouette)
         stolen = reading and hand.lost and any(_same_hand(other, reading.points) for other in others)
         if reading and _shows_a_hand(reading, frame) and not stolen:
             self._accept(hand, reading, frame)
@@ -132,14 +134,14 @@ class LandmarkTracker:
                 behind.coast(frame.time)
 
     def _mismatch(self, hand: Hand, seen: Sighting) -> float:
-        return hand.course.mismatch(self._time, seen, self._step)
+        return hand.course.mismatch(self._time, seen, self._frame_step)
 
     def _take(self, palm: Palm, frame: Frame) -> None:
         held = self._held()
         spare = min(self._hands, key=lambda hand: (not hand.lost, hand.active_at), default=None)
         if len(held) == MOST_HANDS and spare and frame.time - spare.active_at < _IDLE:
             return
-        reading = read_hand(frame, palm.crop)
+        reading = read_hand(frame, palm.crop, palm.is_silhouette)
         if not _shows_a_hand(reading, frame):
             return
         if any(_same_hand(hand, reading.points) for hand in held):
@@ -158,7 +160,9 @@ class LandmarkTracker:
             self._hands.remove(spare)
         # It may be a lost one that outran the flow, whose old track must not be taken up again as a ghost.
         self._hands = [hand for hand in self._hands if not _may_have_become(hand, seen)]
-        self._hands.append(Hand(self._identities, reading, frame))
+        self._hands.append(new := Hand(self._identities, reading, frame))
+        # Half on a known hand, it may be that one, which flow has left behind. The next reading will tell.
+        new.sure = new.sure and all(abs(seen.place - hand.sighting.place) > hand.size for hand in held)
         self._identities += 1
 
 
