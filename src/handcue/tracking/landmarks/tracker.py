@@ -147,11 +147,11 @@ class LandmarkTracker:
         if any(_same_hand(hand, reading.points) for hand in held):
             return
         seen = sighting_of(reading)
-        # A lost hand may be where it was heading, or where flow has carried it since.
+        # A hand in doubt may be near where flow has carried it, and a lost one also where it was heading.
         mismatches = {
-            hand: min(self._mismatch(hand, seen), _carried_off(hand, seen))
+            hand: min(self._mismatch(hand, seen) if hand.lost else math.inf, _carried_off(hand, seen))
             for hand in self._hands
-            if hand.lost
+            if hand.lost or hand.doubts
         }
         if mismatches and math.isfinite(min(mismatches.values())):
             self._accept(min(mismatches, key=mismatches.__getitem__), reading, frame)
