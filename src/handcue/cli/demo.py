@@ -4,11 +4,13 @@ import csv
 import sys
 import tempfile
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from handcue.cli.running import ending_on_signals
 from handcue.errors import HandcueError
 
 _GESTURES = ("left", "right", "clockwise", "wave", "victory", "thumbs_up")
@@ -16,6 +18,7 @@ _TEACHERS, _STRANGER = (1, 2, 3), 4  # each seed renders another hand in another
 _UNTAUGHT = "down"
 _MADE = ("clips", "unseen", "demo.handcue", "stream.mp4", "stream.csv")
 _MARK = ".handcue-demo"
+_INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
 
 
 def demo(
@@ -24,7 +27,10 @@ def demo(
     ] = None,
 ) -> None:
     """Render a few gestures, teach them, and recognise unseen ones."""
-    with nullcontext(folder) if folder else tempfile.TemporaryDirectory() as place:
+    with (
+        ending_on_signals(partial(sys.exit, _INTERRUPTED)),  # unwinds, so the temporary folder is removed
+        nullcontext(folder) if folder else tempfile.TemporaryDirectory() as place,
+    ):
         _run(_claim(Path(place)))
     if folder:
         print(f"\nTry: handcue watch {folder / 'stream.mp4'} -m {folder / 'demo.handcue'}")
