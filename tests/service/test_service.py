@@ -157,6 +157,7 @@ SECRET = "rtsp://me:sesame@127.0.0.1"
         (table("a", SECRET, "model = 'gone.handcue'"), r"\[\[camera\]\] 1: gone.handcue"),
         (table("a", SECRET, "wake = 'cal'"), "no gesture 'cal' to wake by"),
         (table("a", SECRET.replace("rtsp", "rstp")), r"\[\[camera\]\] 1: .*a stream URL starts with"),
+        (table("a", SECRET, "ca_file = 'gone.pem'"), r"\[\[camera\]\] 1: gone.pem: cannot read it"),
         (table("a", "gone.mp4"), r"\[\[camera\]\] 1: gone.mp4"),
         (
             table("a", SECRET) + "[[on]]\ngesture = 'up'\ncamera = 'b'\ncommand = 'true'",

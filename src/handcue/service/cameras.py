@@ -39,7 +39,7 @@ class Service:
         spotters = {}
         for camera, (where, source, settings) in self._cameras.items():
             with located(where):
-                check_source(source)
+                check_source(source, settings.ca_file)
                 spotters[camera] = spotter_for(settings, recognizer_for(settings), is_live(source))
         self._outputs = build_outputs(
             name, file, {camera: each.gestures for camera, each in spotters.items()}

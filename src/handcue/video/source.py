@@ -44,13 +44,17 @@ def is_live(source: str) -> bool:
     return bool(_CAMERA.fullmatch(source)) or looks_like_url(source)
 
 
-def check_source(source: str) -> None:
+def check_source(source: str, ca_file: str | Path | None = None) -> None:
     """Refuse what could never be opened, without opening anything."""
     if looks_like_url(source):
         if source.partition("://")[0].lower() not in _SCHEMES:
             raise ClipError(
                 f"{without_secrets(source)}: a stream URL starts with {':// or '.join(_SCHEMES)}://"
             )
+        if ca_file:
+            from handcue.video.tls import check_ca_file
+
+            check_ca_file(ca_file)
     elif not is_live(source):
         is_folder(source)
 
@@ -78,7 +82,7 @@ def open_source(
     elif looks_like_url(text):
         from handcue.video.network import connect_stream
 
-        check_source(text)
+        check_source(text, ca_file)
         name, (scheme, _, rest) = without_secrets(text), text.partition("://")
         connect = partial(connect_stream, f"{scheme.lower()}://{rest}", ca_file)
         with closing(LiveSource(name, connect, wait, title)) as live:

@@ -25,6 +25,11 @@ def tls_options(url: str, ca_file: CaFile) -> dict[str, str]:
     return options
 
 
+def check_ca_file(ca_file: CaFile) -> None:
+    """Raise HandcueError unless it holds certificates."""
+    _context(ca_file)
+
+
 def certificate_fault(url: str, ca_file: CaFile) -> str | None:
     """Why the server's certificate is refused, if it is. FFmpeg reports only an I/O error."""
     try:
