@@ -1,5 +1,6 @@
 """handcue info"""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -20,10 +21,11 @@ def info(
 
     from handcue import load
     from handcue.cli.console import percent, print_false_events, print_table
-    from handcue.storage.model_file import FORMAT
+    from handcue.storage.model_file import FORMAT, stored_format
 
     opened = load(model).model
-    about = {"model": model, "format": FORMAT, "method": opened.recipe.name, "options": asdict(opened.recipe)}
+    stored = stored_format(model) if Path(model).is_file() else FORMAT
+    about = {"model": model, "format": stored, "method": opened.recipe.name, "options": asdict(opened.recipe)}
     if as_json:
         about["gestures"] = opened.gestures
         about["built_in"] = [part.name for part in opened.built_in]
@@ -36,7 +38,7 @@ def info(
         print(json.dumps(about))
         return
     settings = "".join(f", {name} {value}" for name, value in asdict(opened.recipe).items())
-    print(f"{model}: format {FORMAT}, method {opened.recipe.name}{settings}\n")
+    print(f"{model}: format {stored}, method {opened.recipe.name}{settings}\n")
     print_false_events(opened)
     if opened.cue_weights:
         print()

@@ -68,6 +68,12 @@ def opened_model_file(path: str | os.PathLike[str]) -> Iterator[Contents]:
             raise ModelError(f"{path}: damaged, or not a handcue model") from error
 
 
+def stored_format(path: str | os.PathLike[str]) -> int:
+    """The format in which a sound model file was written."""
+    with zipfile.ZipFile(path) as archive:
+        return _header(archive)["format"]
+
+
 def require(condition: object, what: str) -> None:
     if not condition:
         raise ValueError(f"expected {what}")
@@ -80,7 +86,7 @@ def _read(file: BinaryIO) -> Contents:
     with zipfile.ZipFile(file) as archive:
         sizes = array_sizes(archive, max(size, _MOST_INFLATED))
         require(sizes.pop("header") < size + _MOST_INFLATED_HEADER, "a modest header")
-        header = json.loads(read_array(archive, "header").tobytes())
+        header = _header(archive)
         require(type(header["format"]) is int and header["format"] > 0, "a format")
         if header["format"] > FORMAT:
             raise ModelError(
@@ -91,6 +97,10 @@ def _read(file: BinaryIO) -> Contents:
     if header["format"] == 1:
         header, observations = from_format_1(header, observations)
     return Contents(header, observations, under("fit/", arrays))
+
+
+def _header(archive: zipfile.ZipFile) -> dict[str, Any]:
+    return json.loads(read_array(archive, "header").tobytes())
 
 
 def _observations(values: Arrays, shapes: Arrays, count: int) -> list[Arrays]:
