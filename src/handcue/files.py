@@ -87,6 +87,12 @@ def check_writable(path: Path, kind: FileKind) -> None:
         raise _cannot_write(path, "its folder is read-only")
 
 
+def check_not_input(output: Path, read: str | Path, title: str) -> None:
+    """Refuse to write over a file that the same command reads. `title` names that one in the message."""
+    if output.resolve() == Path(read).resolve():
+        raise HandcueError(f"{output}: writing it would overwrite {title}; give another name")
+
+
 def _check_replaceable(path: Path, kind: FileKind | None) -> None:
     """Renaming would replace anything, even a device, a protected file or one named by mistake."""
     if path.exists():

@@ -3,9 +3,12 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from support.commands import json_lines, printed
 
+from handcue import HandcueError
 from handcue.demo import render_gesture
 from handcue.video import write_video
 
@@ -26,6 +29,28 @@ def test_the_demo_leaves_a_users_clips_alone(run_handcue, tmp_path):
     done = run_handcue("demo", tmp_path)
     assert done.returncode == 1
     assert "already exists" in done.stderr
+
+
+def test_a_demo_that_is_stopped_leaves_no_temporary_folder(tmp_path):
+    command, environment = [sys.executable, "-m", "handcue", "demo"], os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        assert "Rendering" in process.stdout.readline()
+        assert list(tmp_path.iterdir())
+        process.terminate()
+    assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
+
+
+@pytest.mark.parametrize("turn", [0, 90])
+def test_two_tables_may_not_label_one_span_differently(tmp_path, turn):
+    for label in "ab":
+        (tmp_path / f"{label}.csv").write_text(f"clip,label,start,end\nlong.mp4,{label},1,2\n")
+    with pytest.raises(HandcueError, match="labelled both 'a' and 'b'"):
+        printed("train", tmp_path / "a.csv", tmp_path / "b.csv", "-o", tmp_path / "m", "--rotate", turn)
+
+
+def test_info_gives_the_format_of_the_file():
+    old = Path(__file__).parents[1] / "storage/formats/1-keyframe-fusion.handcue"
+    assert json_lines("info", old)[0]["format"] == 1
 
 
 def test_predict_answers_in_order_and_goes_on_after_a_bad_clip(

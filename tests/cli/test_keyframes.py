@@ -60,6 +60,11 @@ def test_bad_options_give_one_line(clip, tmp_path, arguments, cause):
     assert cause in result.stderr
 
 
+def test_a_plot_does_not_replace_its_own_photo(clip):
+    with pytest.raises(HandcueError, match="would overwrite the clip"):
+        run(f"{clip}/0.png", "--plot", f"{clip}/0.png")
+
+
 def test_key_frames_are_not_saved_among_the_clips_own(clip):
     with pytest.raises(HandcueError, match="the clip's own frames"):
         run(clip, "--save", f"{clip}/.")

@@ -184,6 +184,9 @@ def test_a_row_of_totals_is_no_gesture(table, last, count):
         (b"clip,label,from_ms,to_ms\na,b,1,2", "'from ms' and 'to ms'"),
         (b"clip,label,beginFrame,stopFrame\na,b,1,2", "'begin frame' and 'stop frame'"),
         (b"clip,label,gesture onset,gesture offset\na,b,1,2", "'gesture onset'"),
+        (b"clip,label,time1,time2\na,b,1,2", "'time1' and 'time2'.*seconds"),
+        (b"clip,label,frame_0,frame_1\na,b,1,2", "'frame 0' and 'frame 1'"),
+        (b"clip,label,Time (s),Duration (s)\na,b,1,2", "'time s' and 'duration s'"),
         (b"clip,label,begin,duration\na,b,1,2", "go together"),
         (b"clip,label,begin,onset,stop\na,b,1,2,3", "two columns are called start"),
         (b"clip,label,Anfang,Schluss\na,b,1,2\nx/../a,c,3,4", "line 3: .*both 'b' and 'c'.*start and end"),
@@ -212,6 +215,15 @@ def test_intervals(table):
     assert read_intervals(table) == [Interval("007", 0.25, 2), Interval("up", 4, 5.5)]
     table.write_text("label,start,end\n")
     assert read_intervals(table) == []
+
+
+def test_a_table_of_several_recordings_gives_each_its_own_intervals(table, caplog):
+    table.write_text("clip,label,start,end\na.mp4,up,1,2\nsub/b.mp4,down,3,4\nc.mp4,none,,\n")
+    assert read_intervals(table, table.parent / "sub/../sub/b.mp4") == [Interval("down", 3, 4)]
+    assert read_intervals(table, table.parent / "c.mp4") == []
+    assert not caplog.text
+    assert len(read_intervals(table, table.parent / "joined.mp4")) == 2
+    assert "all its rows count" in caplog.text
 
 
 @given(

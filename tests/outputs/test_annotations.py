@@ -108,6 +108,14 @@ def test_a_folders_csv_is_data_to_teach_from_and_its_truth(folder):
     assert rows == [("#1.npz", "victory"), ("b.npz", "fist"), ("b.npz", "rock")]
     score = json_lines("watch", "clips", "-m", "poses", "--truth", "clips/all.csv")[-1]
     assert (score["gestures"], score["f1"]) == (3, 1)
+    score = json_lines("watch", "clips/day 2/b.npz", "-m", "poses", "--truth", "clips/all.csv")[-1]
+    assert (score["gestures"], score["f1"]) == (2, 1)
+
+
+def test_a_folders_truth_may_call_a_whole_recording_none(folder):
+    (folder / "all.csv").write_text("clip,label,start,end\nday 2/b.npz,none,,\n")
+    score = json_lines("watch", "clips", "-m", "poses", "--truth", "clips/all.csv")[-1]
+    assert (score["gestures"], score["false_events"]) == (0, 3)
 
 
 @pytest.mark.parametrize("suffix", [".srt", ".eaf"])

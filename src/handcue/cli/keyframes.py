@@ -5,6 +5,9 @@ from typing import Annotated
 
 import typer
 
+from handcue.cli import options
+from handcue.files import check_not_input
+
 
 def keyframes(
     clip: Annotated[str, typer.Argument(help="A video file or a folder of frames.")],
@@ -15,7 +18,7 @@ def keyframes(
     kernel: Annotated[
         str, typer.Option(help="The density of density-peaks: gaussian or cutoff.")
     ] = "gaussian",
-    fps: Annotated[float, typer.Option(help="The rate of a folder of frames.")] = 30.0,
+    fps: options.Fps = 30.0,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     save: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the chosen frames here, as NUMBER.png.")
@@ -32,6 +35,7 @@ def keyframes(
 
     if plot:
         check_plot(plot)
+        check_not_input(plot, clip, "the clip")
     found = find_key_frames(clip, count, selector, kernel, fps)
     if save:
         found.save(save)

@@ -8,7 +8,7 @@ import typer
 
 from handcue.cli import options
 from handcue.errors import HandcueError
-from handcue.files import LANDMARK_FILE, MP4_FILE, FileKind, check_writable
+from handcue.files import LANDMARK_FILE, MP4_FILE, FileKind, check_not_input, check_writable
 
 if TYPE_CHECKING:
     from handcue.tracking import Track
@@ -25,7 +25,7 @@ def track(
         str | None,
         typer.Option(metavar="X,Y,W,H", help="The hand in the first frame, for the superpixel tracker."),
     ] = None,
-    fps: Annotated[float, typer.Option(help="The rate of a folder of frames.")] = 30.0,
+    fps: options.Fps = 30.0,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a frame.")] = False,
     video: Annotated[
         Path | None, typer.Option(metavar="FILE.mp4", help="Draw the boxes, trail and state on the clip.")
@@ -87,8 +87,7 @@ def _choose_tracker(name: str | None, needs_superpixels: bool) -> str:
 
 def _check_target(target: Path, kind: FileKind, clip: str) -> None:
     """Refuse before the work, not after it."""
-    if target.resolve() == Path(clip).resolve():
-        raise HandcueError(f"{target}: writing it would overwrite the clip itself")
+    check_not_input(target, clip, "the clip")
     if kind is LANDMARK_FILE and target.suffix.lower() not in kind.suffixes:
         raise HandcueError(f"{target}: a landmark recording's name ends in .npz, by which it is known")
     check_writable(target, kind)

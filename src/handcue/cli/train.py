@@ -45,6 +45,7 @@ def train(
     from handcue import Recognizer, load
     from handcue.cli.console import SOME_CLIPS_FAILED, observe_with_progress, print_false_events
     from handcue.datasets import read_dataset
+    from handcue.datasets.labelled import check_one_label_each
     from handcue.files import MODEL_FILE, check_writable
     from handcue.locking import locked
     from handcue.recognizer.model import check_gestures
@@ -59,6 +60,7 @@ def train(
         raise HandcueError(f"{base}: --from keeps this model's method ({recognizer.method}) and options")
     recognizer.set_params(fps=fps, cache=not no_cache, n_jobs=jobs or -1, cluster=cluster)
     clips = [clip for each in data for clip in read_dataset(each, layout, rotate)]
+    check_one_label_each(clips)
     if not base:
         check_gestures({each.label for each in clips}, ", ".join(data))
 

@@ -12,7 +12,7 @@ from handcue.cli.running import ending_on_signals
 from handcue.datasets import NONE, Interval, read_dataset, read_intervals
 from handcue.errors import ClipError, HandcueError
 from handcue.evaluation.events import StreamScore, score_events
-from handcue.files import MP4_FILE, check_writable
+from handcue.files import MP4_FILE, check_not_input, check_writable
 from handcue.hands.recording import Landmarks
 from handcue.outputs.annotations import check_annotations, write_annotations, write_folder_annotations
 from handcue.outputs.settings import WatchSettings
@@ -20,7 +20,8 @@ from handcue.service import Step, Watcher
 from handcue.service.picture import FPS, pictures
 from handcue.service.setup import source_for
 from handcue.spotting.event import Event
-from handcue.video import Excerpt, Frame, write_video
+from handcue.video import Frame, write_video
+from handcue.video.clip import without_span
 from handcue.video.folders import entries, is_picture, recordings
 from handcue.video.source import is_live
 
@@ -49,16 +50,15 @@ class Run:
     def __post_init__(self) -> None:
         if self.annotations:
             check_annotations(self.annotations)
-            if self.truth and self.truth.resolve() == self.annotations.resolve():
-                raise HandcueError(f"{self.truth}: --annotations would overwrite --truth; give another name")
+            if self.truth:
+                check_not_input(self.annotations, self.truth, "--truth")
 
     def watch_source(self, source: str, wait: bool, video: Path | None) -> StreamScore:
         watcher, spotter, live = self.watcher, self.watcher.spotter, is_live(source)
-        truth = self._checked(read_intervals(self.truth)) if self.truth else []
+        truth = self._checked(read_intervals(self.truth, None if live else source)) if self.truth else []
         if video:
             check_writable(video, MP4_FILE)
-            if video.resolve() == Path(source).resolve():
-                raise HandcueError(f"{video}: --video would overwrite the source; give another name")
+            check_not_input(video, source, "the source")
         with ExitStack() as stack:
             opened = self._open(stack, source, wait)
             watcher.outputs.set_available(not (wait and live))
@@ -134,11 +134,13 @@ class Run:
         truth: dict[Path, list[Interval]] = {clip.resolve(): [] for clip in clips}
         listed = False
         for row in read_dataset(path):
-            if not isinstance(row.clip, Excerpt):
-                raise HandcueError(f"{path}: for a folder, every row needs clip, label, start and end")
-            if (own := truth.get(Path(row.clip.path).resolve())) is not None:
-                own += [Interval(row.label, row.clip.start, row.clip.end)] * (row.label != NONE)
+            recording, span = without_span(row.clip)
+            if not span and row.label != NONE:
+                raise HandcueError(f"{path}: for a folder, every gesture needs clip, label, start and end")
+            if (own := truth.get(Path(str(recording)).resolve())) is not None:
                 listed = True
+                if span and row.label != NONE:
+                    own.append(Interval(row.label, *span))
         if not listed:
             raise HandcueError(f"{path}: lists no recording of the folder; clips are relative to this file")
         self._checked([each for own in truth.values() for each in own])

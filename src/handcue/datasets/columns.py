@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from handcue.errors import HandcueError
 
@@ -14,6 +15,9 @@ _SURE = dict.fromkeys(["start", "begin", "beginning", "onset", "tstart", "tmin"]
 _PAIRS = (("from", "to"), ("in", "out"), ("t0", "t1"), ("t1", "t2"), ("first", "last"))
 _SECONDS = {"t", "time", "timestamp", "at", "in", "s", "sec", "secs", "second", "seconds"}
 _OTHER_UNITS = {"f", "frame", "frames", "index", "idx", "ms", "msec", "millis", "milliseconds", "tc"}
+_NUMBERED_TIME = re.compile(r"(time|timestamp|frame) ?[012]\b")
+_MOMENT = re.compile(r"(t|time|frame)( (s|sec|seconds|ms|index))?")
+_LENGTHS = {"duration", "dur", "length"}
 _RUN_TOGETHER = re.compile(
     r"(start|begin|end|stop)(time|frame|sec|ms)|(time|frame)(start|begin|end|stop)", re.I
 )
@@ -46,13 +50,24 @@ def check_columns(where: str, names: Sequence[str], known: Sequence[str]) -> Non
         repr(name)
         for name, each in zip(names, words, strict=True)
         if name not in TIME_COLUMNS and (marks.intersection(each) or name.startswith(TIME_COLUMNS))
-    ]
+    ] or [repr(name) for name in _other_spans(names)]
     if unread:
         raise HandcueError(
             f"{where}: instead of {' and '.join(unread)}, give columns start and end in seconds"
         )
     if set(TIME_COLUMNS) & set(names):
         raise HandcueError(f"{where}: the columns start and end go together, and one is missing")
+
+
+def _other_spans(names: Sequence[str]) -> list[str]:
+    """Columns such as `time1,time2` or `time,duration`. A duration alone may be that of the whole clip."""
+    numbered = [name for name in names if _NUMBERED_TIME.match(name)]
+    if len(numbered) > 1:
+        return numbered
+    for first, second in pairwise(names):
+        if _MOMENT.fullmatch(first) and _LENGTHS.intersection(second.split()):
+            return [first, second]
+    return []
 
 
 def _words(title: str) -> list[str]:

@@ -45,7 +45,7 @@ class Row:
     def _seconds(self, column: str) -> float:
         text = unicodedata.normalize("NFKC", self.text(column))  # full-width digits, no-break spaces
         if not text:
-            raise HandcueError(f"{self.where}: {column} is empty; give both start and end, or neither")
+            raise HandcueError(f"{self.where}: {column} is empty; a span needs both start and end")
         if grouped := _GROUPED.fullmatch(text):
             text = text.replace(grouped[1] or grouped[2], "")
         elif _MAYBE_THOUSANDS.fullmatch(text) and text[-4] != self.decimal_mark:
@@ -68,7 +68,7 @@ def as_text_cell(text: str) -> str:
 def read_table(
     path: str | os.PathLike[str], required: Sequence[str], optional: Sequence[str] = ()
 ) -> list[Row]:
-    """The rows under the first line that names the `required` columns; each row fills those."""
+    """The rows under the first line that names the `required` columns; each row fills those but times."""
     name = os.fspath(path)
     lines = read_text(path).split("\n")
     for place, line in enumerate(lines):
@@ -115,7 +115,7 @@ def _records(
                 f"{where}: more cells than the header has; quote cells that hold {delimiter!r}"
             )
         for column in required:
-            if not cells.get(column):
+            if column not in TIME_COLUMNS and not cells.get(column):
                 raise HandcueError(f"{where}: {column} is empty")
         yield where, cells
 

@@ -19,7 +19,7 @@ from handcue.evaluation.run import Evaluation, Trial
 from handcue.evaluation.streams import StreamEvaluation
 from handcue.evaluation.strip import key_frame_strip
 from handcue.evaluation.threshold_chart import Chart, Group, groups_of
-from handcue.files import write_atomically
+from handcue.files import HTML_FILE, write_atomically
 from handcue.recognizer.model import Example
 from handcue.recognizer.prediction import ACCEPT
 from handcue.recognizer.recipes import Recipe, make_recipe
@@ -142,7 +142,7 @@ def write_stream_report(
 
 def _write(path: str | os.PathLike[str], template: str, **values: object) -> None:
     page = _environment().get_template(template).render(version=__version__, **values)
-    with write_atomically(path) as file:
+    with write_atomically(path, kind=HTML_FILE) as file:
         file.write(page.encode(errors="replace"))  # a file's name need not be valid Unicode
 
 
