@@ -71,6 +71,7 @@ def test_it_teaches_from_some_recordings_and_watches_the_others(table, tmp_path)
     assert [event["label"] for event in result["recordings"][1]["events"]] == [MARKUP, "left", "left"]
     page = (tmp_path / "r.html").read_text()
     assert "0.857" in page and "&lt;b&gt;peace" in page and "b.npz" in page
+    assert "1 missed, 1 false" in page
     assert MARKUP not in page and "a.npz" not in page and str(table.parent) not in page
 
 
