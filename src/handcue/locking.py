@@ -12,7 +12,7 @@ from pathlib import Path
 def locked(path: Path) -> Iterator[None]:
     """Wait for the turn. Nothing is left on disk, and a holder that is killed lets go."""
     with ExitStack() as held:
-        # Some network file systems have no locks, and a folder that is closed to us is named by the write.
+        # Some network file systems have no locks. If the folder is out of reach, the write will say so.
         with suppress(OSError):
             _acquire(Path(os.path.realpath(path)), held)
         yield
@@ -20,13 +20,15 @@ def locked(path: Path) -> Iterator[None]:
 
 def _acquire(path: Path, held: ExitStack) -> None:
     if sys.platform == "win32":
+        # Windows deletes the lock file when its holder closes it or dies.
         lock, refusals = path.with_name(f".{path.name}.lock"), 0
         while refusals < 20:
             try:
                 held.callback(os.close, os.open(lock, os.O_CREAT | os.O_EXCL | os.O_TEMPORARY))
                 return
             except (FileExistsError, PermissionError) as error:
-                refusals += isinstance(error, PermissionError)  # also for a moment, as closing deletes it
+                # A file that is being deleted refuses for a moment. A read-only folder always does.
+                refusals += isinstance(error, PermissionError)
                 time.sleep(0.05)
     else:
         import fcntl

@@ -4,7 +4,7 @@ import os
 import re
 
 _SCHEME = r"(?:[a-z][\w+.-]+://|(?:rtsps?|rtmps?|https?|mqtts?)(?::[/\\]*|;?//))"  # also as people mistype it
-# How an address shows itself. People forget the scheme, and a Path turns its `//` into `/`.
+# The ways in which an address can start. People forget the scheme, and a Path turns its `//` into `/`.
 _SIGNS = [
     r"[a-z][\w+.-]+://(?=\S)",
     r"(?:rtsps?|rtmps?|https?|mqtts?)(?:[:;][/\\]+|//)(?=[^/\s])",

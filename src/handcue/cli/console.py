@@ -79,10 +79,9 @@ def print_false_events(model: Vocabulary) -> None:
         (label, counts[label] or "built in", roughly(rates[label]) if rates else "-")
         for label in model.gestures
     ]
-    print_table(
-        ["gesture", "examples", "false events an hour of talk"],
-        rows + [(NONE, counts[NONE], "")] * (NONE in counts),
-    )
+    if NONE in counts:
+        rows.append((NONE, counts[NONE], ""))
+    print_table(["gesture", "examples", "false events an hour of talk"], rows)
     for label in model.too_ordinary:
         print(f"{label} is too ordinary to be a good command: people's hands do much the same as they talk.")
 

@@ -22,6 +22,8 @@ from handcue.wording import counted
 
 @dataclass
 class Job:
+    """One run of the command. `errors` and `left_out` gather what it had to go on without."""
+
     data: str
     clips: Sequence[LabelledClip]
     recognizer: Recognizer  # for its settings
@@ -40,7 +42,7 @@ class Job:
             if self.as_json:
                 print(json.dumps(result.to_json()), flush=True)
             else:
-                _print_result(result, f"{recipe.name}\n\n" * (len(recipes) > 1))
+                _print_result(result, titled=len(recipes) > 1)
         if len(results) > 1 and not self.as_json:
             print_table(
                 ["method", "accuracy", "right answers kept", "none clips rejected"],
@@ -79,9 +81,10 @@ class Job:
 
     def _observed(self, recipes: Sequence[Recipe]) -> list[tuple[Recipe, list[Example]]]:
         """Only the clips that every method can read, so that all get the same splits."""
-        clips, observed = self.clips, []
+        read, observed = {clip_name(each.clip) for each in self.clips}, []
         for recipe in recipes:
             self.recognizer.set_params(method=recipe.name, options=asdict(recipe))
+            clips = [each for each in self.clips if clip_name(each.clip) in read]
             errors: list[ClipError] = []
             try:
                 examples = observe_with_progress(self.recognizer, clips, errors)
@@ -89,7 +92,6 @@ class Job:
                 self._leave_out(recipe, error, recipes)
                 continue
             read = {example.name for example in examples}
-            clips = [each for each in clips if clip_name(each.clip) in read]
             observed.append((recipe, examples))
             self.errors += errors
         return [(recipe, [each for each in examples if each.name in read]) for recipe, examples in observed]
@@ -106,8 +108,9 @@ def _testing(splits: list[Split]) -> Iterator[Split]:
     return with_progress(splits, len(splits), "Testing")
 
 
-def _print_result(result: Evaluation, title: str) -> None:
-    print(title, end="", flush=True)
+def _print_result(result: Evaluation, titled: bool) -> None:
+    if titled:
+        print(f"{result.method}\n", flush=True)
     numbered = [f"{number} {gesture}" for number, gesture in enumerate(result.gestures, 1)]
     rows = zip(numbered, result.per_gesture.values(), result.confusion, strict=True)
     print_table(
@@ -122,7 +125,7 @@ def _print_result(result: Evaluation, title: str) -> None:
     print(f"Rejection keeps {percent(result.kept)} of the right answers")
     if result.none_trials:
         print(f"Rejection stops {percent(result.none_rejected)} of the none clips")
-    if title:
+    if titled:
         print()
 
 

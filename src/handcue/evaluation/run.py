@@ -135,10 +135,9 @@ def evaluate(
     """
     examples = [replace(example, label=str(example.label)) for example in examples]
     untaught = [str(label) for label in untaught]
-    planned = plan(
-        protocol, [str(example.label) for example in examples], [e.person for e in examples], draws
-    )
-    labels = [NONE if example.label in untaught else str(example.label) for example in examples]
+    given = [str(example.label) for example in examples]
+    planned = plan(protocol, given, [example.person for example in examples], draws)
+    labels = [NONE if label in untaught else label for label in given]
     measured = [recipe.measure(example.observation) for example in examples]
     takes = [
         [(take, recipe.measure(take.observation) if take.repeat else whole) for take in split_repeats([each])]

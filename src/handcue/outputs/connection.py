@@ -62,7 +62,7 @@ class Connection:
         if not message.rc:
             message.wait_for_publish(patience)
         if message.rc or not message.is_published():
-            # At QoS 2 the broker passes a message on only after a second word from us, which now never comes.
+            # At QoS 2 the broker holds a message until we confirm its receipt, so cutting the line drops it.
             if client is self._client:
                 self._connected.clear()
             _cut(client)

@@ -8,7 +8,7 @@ from handcue.spotting.event import Event
 
 
 class Press:
-    """Its `release` is an action too. Each does nothing if it is done already."""
+    """The action that puts a key or button down. Its `release` lifts it. Repeating either does nothing."""
 
     def __init__(self, what: KeyPress | Click) -> None:
         self.name, self.destination = what.name, what.destination

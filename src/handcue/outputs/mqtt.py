@@ -37,9 +37,8 @@ class Broker:
         for camera, own in self._bases.items():
             statuses = list(dict.fromkeys([f"{base}/status", f"{own}/status"]))
             found = entities(prefix, own, statuses, gestures[camera]) if settings.discovery else {}
-            for topic, payload in (
-                found | {f"{own}/enabled": "ON"} | dict.fromkeys(statuses, "online")
-            ).items():
+            retained = found | {f"{own}/enabled": "ON"} | dict.fromkeys(statuses, "online")
+            for topic, payload in retained.items():
                 self._connection.retain(topic, payload)
 
     def connect(self) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from handcue.datasets import gesture_name
 from handcue.outputs.action import Action
@@ -36,8 +36,8 @@ class _Hold:
     active: bool = False  # whether it has been held for long enough
     due: float = -math.inf  # when it may next repeat
     value: float = 0.0  # at the last event
-    stepped: float = 0.0  # and at the last key step
-    sent: Event | None = field(default=None, repr=False)
+    stepped: float = 0.0  # the value at the last press of `increase` or `decrease`
+    sent: Event | None = None  # the last event that was acted on
 
 
 class Rule:
@@ -104,9 +104,10 @@ class Rule:
         yield from self._steps(hold, event)
         event = self._ranged(hold, event)
         if {"start": begins, "end": ends}.get(self._when, self._repeats(hold, event, begins, ends)):
-            # Keeping to the beat, though events come only with frames.
-            hold.due = max(hold.due, event.fired - self._every / 2) + self._every
-            hold.due = event.fired + self._every if begins or self._settings.control else hold.due
+            if begins or self._settings.control:
+                hold.due = event.fired + self._every
+            else:  # events come only with frames, so counting from each would make the repeats drift
+                hold.due = max(hold.due, event.fired - self._every / 2) + self._every
             hold.sent = event
             plain = event.kind == "gesture" and self._settings.when is None
             yield from ((action, replace(event, phase=None) if plain else event) for action in actions.timed)

@@ -105,10 +105,10 @@ def _check_names(rule: RuleSettings, gestures: Gestures) -> None:
 def _actions(rule: RuleSettings, broker: Broker | None) -> Actions:
     timed: list[Action] = [Command(rule)] if rule.command is not None else []
     presses = []
-    if rule.key:
-        keys = KeyPress(rule.key)
-        presses += [Press(keys)] if rule.when == "held" else []
-        timed += [] if rule.when == "held" else [keys]
+    if rule.key and rule.when == "held":
+        presses.append(Press(KeyPress(rule.key)))
+    elif rule.key:
+        timed.append(KeyPress(rule.key))
     if buttons := [word for word in rule.mouse if word != "move"]:
         if rule.when == "held" or (rule.control == "pointer" and not rule.when):
             presses.append(Press(Click(buttons)))

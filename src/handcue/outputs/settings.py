@@ -186,8 +186,9 @@ class RuleSettings(Table):
                 type(end) not in (int, float) or not abs(end) < 1e15 for end in self.range or ()
             ),
         }
-        for fault in filter(faults.get, faults):
-            raise ValueError(fault)
+        for fault, applies in faults.items():
+            if applies:
+                raise ValueError(fault)
         return self
 
 
@@ -202,8 +203,9 @@ class FileSettings(Table):
         if not (self.on or self.mqtt or self.camera):
             raise ValueError("has no outputs; add an [[on]] rule or an [mqtt] table")
         names = [camera.name for camera in self.camera]
-        for name in (name for name in names if names.count(name) > 1):
-            raise ValueError(f"two cameras have the name {name!r}")
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f"two cameras have the name {name!r}")
         return self
 
     def watching(self, own: WatchSettings) -> WatchSettings:

@@ -24,9 +24,9 @@ def pictures(steps: Iterable[Step], spotter: Spotter) -> Iterator[Array]:
     due = 0.0
     for step in steps:
         for event in step.events:
-            shown[
-                (event.kind, "", None) if event.kind == "state" else (event.kind, event.label, event.hand)
-            ] = event
+            # `wake` and `sleep` share one place, so that each replaces the other.
+            place = ("state", "", None) if event.kind == "state" else (event.kind, event.label, event.hand)
+            shown[place] = event
         if step.time is None:
             continue
         shown = {

@@ -12,7 +12,7 @@ from handcue.video import Frame
 from handcue.video.live import LiveSource
 
 STALL = 1.0  # seconds without a frame, after which nothing counts as held any longer
-_POLL = 0.2
+_POLL = 0.2  # seconds between looks at whether to stop, while no frame comes
 
 
 @dataclass(frozen=True)

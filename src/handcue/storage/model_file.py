@@ -18,9 +18,9 @@ from handcue.errors import HandcueError, ModelError
 from handcue.files import MODEL_FILE, write_atomically
 from handcue.storage.migration import from_format_1
 
-FORMAT = 2  # of the header and the examples; raising it takes a migration
+FORMAT = 2  # of the header and the examples; a new one needs a step in migration.py
 LARGEST_BYTES = 16 * 10**9
-_MOST_INFLATED = 100 * 10**6  # bytes that a file may unpack to, if someone has compressed it; we do not
+_MOST_INFLATED = 100 * 10**6  # bytes that a file may unpack to, if another program compressed it
 _MOST_INFLATED_HEADER = 10**6  # parsed, JSON can take thirty times its size
 _MOST_ARRAYS = 64  # in an observation; each costs memory in every example, even when it is empty
 

@@ -21,8 +21,8 @@ class Track:
     states: tuple[str, ...]  # (T,) how the tracker followed the first hand in each frame
     confidence: Array  # (T,) 0 to 1, of the first hand
     landmarks: Array | None = None  # (T, H, 21, 2), from trackers that see fingers
-    identities: Array | None = None  # (T, H) of each box's hand, likewise; -1 for none
-    hands: tuple[HandTrack, ...] = ()  # the same, hand by hand
+    identities: Array | None = None  # (T, H) which hand each box is, or -1; from the same trackers
+    hands: tuple[HandTrack, ...] = ()  # those landmarks again, with one track for each hand
 
     def __post_init__(self) -> None:
         if not len(self.times) == len(self.boxes) == len(self.states) == len(self.confidence):

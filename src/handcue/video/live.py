@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 
 from handcue.errors import ClipError
 from handcue.video.frame import Frame, fitted
@@ -45,8 +45,11 @@ class LiveSource:
         self._arrived = -math.inf  # when the last frame came, unless the source has failed since
         self._count, self._origin, self._size = 0, 0.0, (0, 0)
         first = None
-        with suppress(*[ClipError] * wait):  # the thread tries again, and logs the cause
+        try:
             first = connect()
+        except ClipError:
+            if not wait:  # otherwise the thread tries again, and logs the cause
+                raise
         self._thread = threading.Thread(target=self._run, args=(first,), name="handcue source", daemon=True)
         self._thread.start()
         try:
@@ -107,7 +110,7 @@ class LiveSource:
                 self._changed.notify_all()
 
     def _receive(self, first: Connection | None) -> None:
-        down, delay = "", _FIRST_RETRY
+        down, delay = "", _FIRST_RETRY  # `down` is the cause of the present outage, if there is one
         while True:
             try:
                 with closing(first or self._connect()) as connection:
@@ -115,9 +118,8 @@ class LiveSource:
                         if self._closed.is_set():
                             return
                         if down:
-                            _log.warning(
-                                "%s%s: %sconnected", self._title, self.name, "re" * self._clock.started
-                            )
+                            news = "reconnected" if self._clock.started else "connected"
+                            _log.warning("%s%s: %s", self._title, self.name, news)
                             down, delay = "", _FIRST_RETRY
                         frame.time = self._clock.time(stamp)
                         with self._changed:

@@ -28,9 +28,8 @@ def sift3d(volume: Array, count: int = 200, seed: int = 0) -> list[LocalFeatures
     face = np.stack([(frame @ _face_directions().T).argmax(axis=-1) for frame in gradient])
     random = np.random.default_rng(seed)
     features = []
-    for frame, share in enumerate(
-        np.bincount(np.arange(count) * len(volume) // count, minlength=len(volume))
-    ):
+    shares = np.bincount(np.arange(count) * len(volume) // count, minlength=len(volume))
+    for frame, share in enumerate(shares):
         points = _draw_points(np.abs(gradient[frame, ..., 0]), share, random)
         rooted = unit_rows(np.sqrt(_histograms(face, strength, frame, points)))
         features.append(LocalFeatures(points, unit_rows(np.minimum(rooted, 0.2))))

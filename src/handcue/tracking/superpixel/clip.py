@@ -19,8 +19,8 @@ from handcue.video import DEFAULT_FPS, Clip, clip_name, read_frames
 
 LEAD_IN = 15  # pictures kept from before the first motion
 WINDOW = 150  # pictures searched for the hand; these are all that is ever held in memory
-ATTEMPTS = 3
-ENOUGH_AGREEMENT = 0.75
+ATTEMPTS = 3  # the most sightings that a track is started from
+ENOUGH_AGREEMENT = 0.75  # of a track with all the sightings, at which no other is tried
 GIVE_UP = 2.0  # seconds without the hand, after which any hand is looked for afresh
 
 
@@ -91,7 +91,7 @@ class _Run:
                     estimates[0], index=waiting.index, time=waiting.time, state="resting", view=None
                 )
                 self.estimates[waiting.index] = filled
-        del window, sightings
+        del window, sightings  # frees their pictures while the rest of the clip is followed
         self._carry_on(follower, GIVE_UP)
         return True
 

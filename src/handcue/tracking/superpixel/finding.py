@@ -17,11 +17,11 @@ from handcue.tracking.superpixel.slic import mean_by_label, slic, sum_by_label
 MOMENTS = 8  # the most pictures searched
 MOMENT_EVERY = 14  # pictures
 COMPARED_SECONDS = (-1.0, -0.55, -0.25, 0.25, 0.55, 1.0)  # to the pictures that a moment is compared with
-NEAR_SECONDS = (-0.07, 0.07)
+NEAR_SECONDS = (-0.07, 0.07)  # likewise, to find what moves quickly
 BROADEST_ARM = 12  # pixels from its middle to its edge
 STEP = 5  # pixels across a superpixel
 LEAST_AREA = 40  # pixels of hand and forearm
-LEAST_SCORE = 0.12
+LEAST_SCORE = 0.12  # the least evidence of moving skin that counts
 COLOUR_BINS = (16, 64, 64)
 
 

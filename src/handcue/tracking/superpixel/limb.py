@@ -33,6 +33,5 @@ def locate_palm(limb: Array, change: Array) -> tuple[Array, float]:
         thickness = radius[along >= along.max() - 7 * thickness].max()
     thick = radius >= THINNEST_PALM * thickness
     palm = thick & (along >= along[thick].max() - 1.8 * thickness)
-    return np.average(points[palm], 0, radius[palm] ** 3), PALM_RADII * float(
-        radius[palm].max() + thickness
-    ) / 2
+    side = PALM_RADII * float(radius[palm].max() + thickness) / 2
+    return np.average(points[palm], 0, radius[palm] ** 3), side

@@ -24,7 +24,7 @@ from handcue.tracking.superpixel.templates import PALM, Template
 FIRST_FRAMES = 3  # each is sampled, and then the model is trained; the paper's M
 SAMPLE_EVERY = 3  # frames; the paper's U
 TRAIN_EVERY = 12  # frames; the paper's W
-BANK = 5
+BANK = 5  # templates kept for finding the hand again: the first, and the latest
 UNKNOWN_COLOUR = 0.3  # how much like the hand a colour is that the model knows nothing about
 SCENERY = 0.25  # how much the hand's colour counts where nothing has changed
 LEAST_SKIN, LEAST_MOVING_SKIN = 0.15, 0.04  # shares of a candidate box
@@ -73,7 +73,7 @@ class HandModel:
         self._usual_score = 0.8 * float(cut_box(hand, MIDDLE).mean()) + 1e-3
         self.heading = _heading(hand, MIDDLE)
         self._rigidity = 0.7  # a hand that holds its pose can be followed by its texture; others cannot
-        self._lessons = 0
+        self._lessons = 0  # the frames learnt from so far
 
     def locate(self, region: Region, foreground: Array, last: Box, speed: float = 0.0) -> Finding:
         """The maximum a posteriori box, among all that fit in the region.
@@ -88,9 +88,8 @@ class HandModel:
         skin = self.appearance.skin_mask(region.colours)
         resting = squared_hands_from(region.cell_of(last.centre)) < RESTING**2
         candidates = (is_candidate(skin, skin * moving, HAND) | resting) & region.in_view
-        likelihood = self._likelihood(hand, region.in_view) + CHANGE_WEIGHT * speed * box_means(
-            hand * changed
-        )
+        just_changed = CHANGE_WEIGHT * speed * box_means(hand * changed)
+        likelihood = self._likelihood(hand, region.in_view) + just_changed
         texture = self.template.correlation(region.colours)
         posterior = (
             likelihood[_FITTING] / max(self._usual_score, 0.1)
