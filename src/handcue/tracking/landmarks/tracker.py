@@ -144,9 +144,12 @@ class LandmarkTracker:
         reading = read_hand(frame, palm.crop, palm.is_silhouette)
         if not _shows_a_hand(reading, frame):
             return
-        if any(_same_hand(hand, reading.points) for hand in held):
-            return
         seen = sighting_of(reading)
+        for hand in held:  # it may be one of these, which flow has left behind
+            if abs(seen.place - hand.sighting.place) < hand.size and hand.checked_at < frame.time:
+                self._check(hand, frame)
+        if any(_same_hand(hand, reading.points) for hand in self._held()):
+            return
         # A hand in doubt may be near where flow has carried it, and a lost one also where it was heading.
         mismatches = {
             hand: min(self._mismatch(hand, seen) if hand.lost else math.inf, _carried_off(hand, seen))
@@ -160,9 +163,7 @@ class LandmarkTracker:
             self._hands.remove(spare)
         # It may be a lost one that outran the flow, whose old track must not be taken up again as a ghost.
         self._hands = [hand for hand in self._hands if not _may_have_become(hand, seen)]
-        self._hands.append(new := Hand(self._identities, reading, frame))
-        # Half on a known hand, it may be that one, which flow has left behind. The next reading will tell.
-        new.sure = new.sure and all(abs(seen.place - hand.sighting.place) > hand.size for hand in held)
+        self._hands.append(Hand(self._identities, reading, frame))
         self._identities += 1
 
 
