@@ -20,6 +20,7 @@ _FLICKER = 4  # for which a held pose, or the beginning of a movement, may be lo
 _WAY_BACK = 26  # after a swipe, in which the opposite move is the hand returning
 _SLOW_WAY_BACK = 60  # and in which it is, if it is much slower
 _REPEAT = 36  # within which one more stroke of a movement ends; a later end is a new gesture's
+_LONGEST_CORNER = 16  # for which a hand rests within one gesture
 _RECALL = 10 * RATE  # for which a movement matters
 _BEGINNINGS_KEPT, _FAILURES_KEPT = 60, 26  # since they were last seen
 
@@ -138,7 +139,10 @@ class Decoder:
                 waiting.append(best)
                 continue
             rivals = _by_merit([other for other in self._pending if best.clashes(other)])
-            passed = _by_merit([each.verified for each in _leading(rivals) if each.verified.match.margin > 0])
+            verified = (each.verified for each in _leading(rivals))
+            passed = _by_merit(
+                [each for each in verified if each.match.margin > 0 and not self._is_outdone(each)]
+            )
             if not passed:
                 refused = [each for each in rivals if each.match.label == best.match.label]
                 self._pending = [each for each in self._pending if each not in refused]
@@ -162,16 +166,19 @@ class Decoder:
             and begun.match.start < match.start + 0.3 * (match.end - match.start)
             # The further the longer gesture has got, the more time it is given to end.
             and now - begun.known <= _FLICKER + 0.4 * max(begun.match.end - match.end - _SETTLE, 0)
+            and begun.rest_since(match.end) < _LONGEST_CORNER
             for begun in self._begun.values()
         )
 
+    def _is_outdone(self, movement: Candidate) -> bool:
+        fired = (each.candidate for each in self._movements_of(movement.hands))
+        return any(movement.clashes(each) and movement.merit < each.merit for each in fired)
+
     def _is_new(self, movement: Candidate) -> bool:
-        match = movement.match
-        for last in self._movements_of(movement.hands):
-            outdone = movement.clashes(last.candidate) and movement.merit < last.candidate.merit
-            if outdone or _repeats(movement, last):
-                return False
-        earlier = [each for each in self._movements_of(movement.hands) if each.end < match.end]
+        match, recent = movement.match, self._movements_of(movement.hands)
+        if any(_repeats(movement, each) for each in recent):
+            return False
+        earlier = [each for each in recent if each.end < match.end]
         if earlier and _is_way_back(movement, max(earlier, key=lambda each: each.end)):
             return False
         return all(hold.label != match.label for hold in self._holds_of(movement))
@@ -183,12 +190,12 @@ class Decoder:
                     hold.extend(candidate)
         yield from self._release(now, [hold for hold in self._holds if now - hold.end > _FLICKER])
         # A hand's own pose waits for its pair's, as long as that may yet fire.
-        likely = (each for each in shown if each.match.is_early or each.is_proposed)
+        likely = (each for each in shown if each.match.is_early or each.match.margin > 0)
         paired = {hand for candidate in likely if len(candidate.hands) == 2 for hand in candidate.hands}
         ready = [
             candidate.verified
             for candidate in shown
-            if candidate.is_proposed
+            if candidate.match.margin > 0
             and (len(candidate.hands) == 2 or candidate.hands[0] not in paired)
             and not self._is_taken(candidate)
             and self._is_due(candidate)

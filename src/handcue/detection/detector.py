@@ -13,14 +13,14 @@ from handcue.detection.poses import places_of, steady_scores
 from handcue.detection.scorer import EXCLUDED, Scorer
 from handcue.detection.segments import LENGTHS, Series, movement_features
 from handcue.detection.ticks import Ticks
-from handcue.detection.verifier import POSE_TICKS, Verifier
+from handcue.detection.verifier import Verifier
 
 _RELEASE = 2.0  # logits below its threshold at which a pose is let go
 _BLOCK = 400  # ends that are scored at once
-_BEGUN = -2.0  # the logit from which a movement may be under way
+_BEGUN = -0.7  # the logit from which a movement may be under way
 _SLACK = 2.0
-_NETWORK = 0.7  # the weight of a network's margin beside the verifier's support
-_POSE_CAUTION = 0.6  # resting hands come nearer to a taught pose than moving ones do to a movement
+_NETWORK = 0.5  # the weight of a network's margin beside the verifier's support
+_RIVAL = 0.5  # logits by which another pose may lead for a moment, while one is being held
 
 
 class Match(NamedTuple):
@@ -31,7 +31,7 @@ class Match(NamedTuple):
     start: int  # ticks
     end: int
     margin: float  # the network's score above its threshold
-    margins: Array | None = None  # for each of the detector's gestures
+    margins: Array | None = None  # of a movement, as each of the detector's gestures
     is_early: bool = False  # whether it is a pose that has not yet been held for long enough
 
     @property
@@ -69,20 +69,15 @@ class Detector:
 
     @property
     def slack(self) -> float:
-        """How far below its threshold a network may propose, for the verifier to make up."""
+        """How far below its threshold a movement may be proposed, for the verifier to make up."""
         return _SLACK if self.verifier else 0.0
 
     def verified(self, match: Match, ticks: Ticks, partner: Ticks | None) -> Match:
-        """The match with the verifier's support added to its margin. A movement may get another label."""
-        if self.verifier is None or not ticks.points.any():
+        """A movement with the verifier's support added to its margin. It may get another label."""
+        if self.verifier is None or match.margins is None or not ticks.points.any():
             return match
-        last = match.end - ticks.first
-        first = max(last - POSE_TICKS if match.is_pose else match.start - ticks.first, 0)
-        support = self.verifier.support(ticks, partner, first, last)
-        if match.margins is None:
-            return match._replace(
-                margin=_NETWORK * match.margin + support[self.labels.index(match.label)] - _POSE_CAUTION
-            )
+        rows = max(match.start - ticks.first, 0), match.end - ticks.first
+        support = self.verifier.support(ticks, partner, *rows)
         best = int((_NETWORK * match.margins + support).argmax())
         return match._replace(label=self.labels[best], margin=_NETWORK * match.margins[best] + support[best])
 
@@ -93,15 +88,12 @@ class Detector:
             return
         features = pose_features(ticks.shapes, partner.shapes if partner else None, 2 in scorer.hands)
         scores, thresholds = scorer.scores(features, hands), scorer.thresholds - leeway
-        is_shown = (
-            scores > np.maximum(thresholds - self.slack / 2, scores.max(axis=1, keepdims=True)) - _RELEASE
-        )
+        best = scores.max(axis=1, keepdims=True)
+        is_shown = scores > np.maximum(thresholds, best) - _RELEASE
         if not is_shown[ends].any():
             return
         places = places_of(ticks, partner)
-        winning = np.where(
-            scores >= scores.max(axis=1, keepdims=True) - 0.5 - self.slack / 2, scores, EXCLUDED
-        )
+        winning = np.where(scores >= best - _RIVAL, scores, EXCLUDED)
         for output in np.flatnonzero(is_shown[ends].any(axis=0)):
             steady = steady_scores(winning[:, output, None], places, scorer.ticks[output, 0])[:, 0]
             since = np.maximum.accumulate(np.where(is_shown[:, output], 0, np.arange(len(ticks)) + 1))

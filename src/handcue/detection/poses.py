@@ -22,6 +22,8 @@ _USUAL = 2  # its place among those
 _STRAY = 0.16  # hand sizes by which a hand may stray in half a second
 _HIDDEN = 96
 _VARIATIONS, _STEPS = 6000, 400
+# Logits on a threshold. The second is taken off for one take and half of it for four: few show little variety.
+_CAUTION, _FEW_TAKES = 0.8, 3.0
 _APART = 2 * RATE  # ticks between two false events
 
 
@@ -96,6 +98,7 @@ def fit_poses(
         np.arange(len(gestures)),
     )
     thresholds = np.maximum(np.minimum(needed[choice], reached(network(positives), outputs[chosen])), 0)
+    thresholds += _CAUTION - _FEW_TAKES / np.sqrt(np.bincount(outputs))
     tails, holds = Tails(tails.once[choice], tails.scale[choice]), np.tile(_HOLDS[choice[0], None], 2)
     # Last, so that `none` examples change nothing else.
     return Scorer(

@@ -13,7 +13,7 @@ from handcue.arrays import Array
 from handcue.detection.context import doubt_about
 from handcue.detection.detector import Detector, Match
 from handcue.detection.segments import AFTER
-from handcue.detection.takes import core_of, restless
+from handcue.detection.takes import core_of, longest_run, restless
 from handcue.detection.ticks import RATE, Ticks
 from handcue.hands.observation import Observation
 from handcue.hands.pairing import could_pair
@@ -22,7 +22,7 @@ from handcue.hands.track import HandTrack
 STEP = 2  # ticks from one decision to the next
 SCENE = -1  # the identity of the scene's motion
 _SILENT = 4  # ticks without a sighting, after which a hand's last movement is judged as it stands
-_LONGER, _PAIR = 2.0, 3.0  # logits for lasting e times as long, and for a second hand
+_LONGER, _PAIR = 1.4, 3.0  # logits for lasting e times as long, and for a second hand
 _QUIET = 10.0  # seconds of a still scene that are scanned on either side of its motion
 _STOPPED = 0.3  # of its speed
 _SURE = 2.5  # logits, beyond which a margin counts for less
@@ -50,11 +50,6 @@ class Candidate:
     def known(self) -> int:
         """The tick from which the match can be known."""
         return self.match.end + (0 if self.match.is_pose else AFTER)
-
-    @property
-    def is_proposed(self) -> bool:
-        """Whether it is near enough to its threshold for the verifier to make up the rest."""
-        return self.match.margin > -self.detector.slack
 
     @property
     def rows(self) -> slice:
@@ -92,6 +87,10 @@ class Candidate:
                 first = self.ticks.first + self.rows.start
                 return Swipe(complex(shift) / (end + 1 - start), first + start, first + end + 1)
         return None
+
+    def rest_since(self, tick: int) -> int:
+        """The most ticks in a row, from then to the end of the match, in which the hand was still."""
+        return longest_run(~restless(self.ticks)[max(tick - self.ticks.first, 0) : self.rows.stop])
 
     def shares_a_hand(self, other: "Candidate") -> bool:
         return any(hand in other.hands for hand in self.hands)

@@ -178,10 +178,13 @@ def speed(ticks: Ticks) -> Array:
     return np.maximum(efforts[:, 1], efforts[:, 3])
 
 
+def longest_run(flags: Array) -> int:
+    return int(np.diff(np.flatnonzero(np.r_[True, ~flags, True])).max()) - 1
+
+
 def _held(ticks: Ticks, shown: Array) -> Array:
     still = shown & ~restless(ticks)
-    longest = np.diff(np.flatnonzero(np.r_[True, ~still, True])).max() - 1
-    if longest < min(_LEAST_HOLD, len(ticks)) or still.sum() < 0.35 * shown.sum():
+    if longest_run(still) < min(_LEAST_HOLD, len(ticks)) or still.sum() < 0.35 * shown.sum():
         return np.zeros(0, int)
     course = ticks.course[shown]
     roaming = np.quantile(np.hypot(*(course - np.median(course, axis=0)).T), 0.7)

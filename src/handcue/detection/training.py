@@ -1,6 +1,7 @@
 """From observed examples to a detector."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from handcue.detection.movements import fit_movements
 from handcue.detection.ordinary import Ordinary, shipped_ordinary
 from handcue.detection.poses import fit_poses
 from handcue.detection.regimen import Regimen
+from handcue.detection.scorer import Scorer
 from handcue.detection.takes import agreed, take_of
 from handcue.detection.thresholds import budget_for
 from handcue.detection.ticks import Ticks
@@ -20,9 +22,10 @@ from handcue.hands.observation import Observation
 from handcue.learning.classifier import even_sample
 
 _MOST_TAKES = 500
-_ELUSIVE = (
-    0.8  # of a gesture's takes; if fewer agree on its hands and on whether it moves, it is hard to track
-)
+# A gesture is hard to track if fewer than this share of its takes agree on its hands and on whether it moves.
+_ELUSIVE = 0.8
+# Its networks then learn misread hands too, so its thresholds are raised by these logits.
+_POSE_CAUTION, _MOVEMENT_CAUTION = 0.8, 1.6
 
 
 def fit_detector(
@@ -42,13 +45,19 @@ def fit_detector(
     poses, movements = ([take for take in takes if take.is_pose == kind] for kind in (True, False))
     given = ordinary.seen, ordinary.unseen, _background(unwanted), budget_for(len(labels)), Regimen(effort)
     with_hands = [take for take in takes if take.hands]
+    elusive = kinds[:, 1:].max(axis=(1, 2)) < _ELUSIVE * kinds.sum(axis=(1, 2))
     return Detector(
         labels,
-        fit_poses(poses, movements, *given) if poses else None,
-        fit_movements(movements, *given) if movements else None,
-        Verifier.fit(with_hands, len(labels)) if with_hands else None,
-        kinds[:, 1:].max(axis=(1, 2)) < _ELUSIVE * kinds.sum(axis=(1, 2)),
+        _raised(fit_poses(poses, movements, *given), _POSE_CAUTION * elusive) if poses else None,
+        _raised(fit_movements(movements, *given), _MOVEMENT_CAUTION * elusive) if movements else None,
+        Verifier.fit(with_hands, len(labels)) if with_hands and movements else None,
+        elusive,
     )
+
+
+def _raised(scorer: Scorer, logits: Array) -> Scorer:
+    """`logits` are for each gesture. One that is known by the scene's motion has no hand to misread."""
+    return replace(scorer, thresholds=scorer.thresholds + logits[scorer.gestures] * (scorer.hands > 0))
 
 
 def _background(observations: Sequence[Observation]) -> Background | None:

@@ -1,6 +1,7 @@
-"""A second opinion on a stretch that a network has proposed: how like each gesture's own takes it is.
+"""A second opinion on a movement that a network has proposed: how like each gesture's own takes it is.
 
-The network knows what is ordinary, and the takes know best what was taught. Their errors differ.
+The network knows what is ordinary, and the takes know best what was taught. Their errors differ. Poses
+are judged better by the network alone, and are here only as what a movement is not.
 """
 
 from collections.abc import Sequence
@@ -29,7 +30,7 @@ _LEAST_VARIETY = 3.0  # spreads; a few alike gestures must not make every differ
 _SHRINK = 0.4
 _RIDGE = 0.07
 # Support in logits: so much for likeness, less so much for each spread from the nearest take, and a constant.
-_LIKENESS, _NOVELTY, _CONSTANT = 4.0, 3.0, -1.5
+_LIKENESS, _NOVELTY, _CONSTANT = 6.0, 3.0, -2.8
 _FEW_TAKES = 5.0  # added for one take, and half of it for four: the nearest of few is farther away
 
 

@@ -22,7 +22,7 @@ from handcue.recognizer.vocabulary import Vocabulary
 from handcue.storage.model_file import Contents, opened_model_file, require, write_model_file
 from handcue.video.limits import MAX_EXAMPLE_SECONDS
 
-FIT = 2  # of the cues, the classifier and the detector; a model saved with another is refitted as it loads
+FIT = 3  # of the cues, the classifier and the detector; a model saved with another is refitted as it loads
 
 
 def save_vocabulary(vocabulary: Vocabulary, path: str | os.PathLike[str]) -> None:
