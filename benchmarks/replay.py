@@ -118,13 +118,14 @@ def _fists_row() -> Row:
 
 
 def shrec17_row(takes: int | None) -> Row:
-    """Every third person is tested. A few takes are drawn five times."""
+    """Every third person is tested. A few takes are drawn 21 times, each for a third of the tests."""
     tests, pool, right = in_fold("shrec17", 2), Sources(2).examples("shrec17"), []
     measured = [AUTO.measure(test.observation) for test in tests]
-    for seed in range(5 if takes else 1):
+    for seed in range(21 if takes else 1):
+        part = slice(seed % 3, None, 3) if takes else slice(None)
         shuffled = [pool[index] for index in np.random.default_rng(seed).permutation(len(pool))]
-        answers = fit(_first(shuffled, takes)).predict([test.observation for test in tests], measured)
-        right += [answer.best == test.label for answer, test in zip(answers, tests, strict=True)]
+        answers = fit(_first(shuffled, takes)).predict([e.observation for e in tests[part]], measured[part])
+        right += [answer.best == test.label for answer, test in zip(answers, tests[part], strict=True)]
     return [takes or "all", percent(np.mean(right))]
 
 

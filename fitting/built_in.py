@@ -35,6 +35,7 @@ _SWIPES_REGIMEN = Regimen(
 _DIGITS_REGIMEN = Regimen(effort=5, decay=0.05, ordinary=1, made_up=0.15, parts=0.4)
 # Chosen by the replay, on speakers who were left out.
 _SWIPE_THRESHOLD, _CIRCLE_THRESHOLD, _DIGIT_THRESHOLD, _POSE_THRESHOLD = 2.2, -0.5, -2.5, -0.2
+_STROKE_THRESHOLD = -0.5  # for the digit 1, which is much like a hand that is lowered
 
 
 def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
@@ -93,8 +94,9 @@ def fit_digits(sources: Sources, ordinary: Ordinary) -> Detector:
             )
         )
     unwanted = [draw(others[label]) for label in ("left", "right", "up") for _ in range(30)]
+    thresholds = [_STROKE_THRESHOLD if label == "1" else _DIGIT_THRESHOLD for label in labels]
     return replace(
-        _movements(labels, takes, unwanted, sources, ordinary, _DIGITS_REGIMEN, _DIGIT_THRESHOLD),
+        _movements(labels, takes, unwanted, sources, ordinary, _DIGITS_REGIMEN, thresholds),
         verifier=verifier,
     )
 

@@ -17,7 +17,7 @@ from handcue.detection.verifier import Verifier
 
 _RELEASE = 2.0  # logits below its threshold at which a pose is let go
 _BLOCK = 400  # ends that are scored at once
-_BEGUN = -0.7  # the logit from which a movement may be under way
+_BEGUN = -1.3  # the logit from which a movement may be under way
 _SLACK = 2.0
 _NETWORK = 0.5  # the weight of a network's margin beside the verifier's support
 _RIVAL = 0.5  # logits by which another pose may lead for a moment, while one is being held

@@ -22,7 +22,7 @@ _USUAL = 2  # its place among those
 _STRAY = 0.16  # hand sizes by which a hand may stray in half a second
 _HIDDEN = 96
 _VARIATIONS, _STEPS = 6000, 400
-# Logits on a threshold. The second is taken off for one take and half of it for four: few show little variety.
+# Logits on a threshold. The second comes off for one take and half of it for four, since few vary little.
 _CAUTION, _FEW_TAKES = 0.8, 3.0
 _APART = 2 * RATE  # ticks between two false events
 
