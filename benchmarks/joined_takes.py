@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from itertools import pairwise
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from handcue.cues.auto.timeline import Timeline
 from handcue.hands.observation import Observation, Scene
@@ -14,6 +15,7 @@ from handcue.hands.shape import RAISED
 from handcue.hands.track import HandTrack
 
 _FRAME = 1 / 30
+_EDGE = 0.2  # seconds from a take's end, within which a hand counts as being there at the end
 # Seconds between takes. The hand is out of view, or it rests, goes back and rests again, or the picture cuts.
 GAPS = {"away": (0.4, 1.2), "rest": (1.2, 2.2), "cut": (_FRAME, _FRAME)}
 
@@ -30,12 +32,10 @@ def joined_takes(
         start = placed[-1].end + random.uniform(*GAPS[join])
     hands = [hand for take in placed for hand in take.hands]
     for before, after in pairwise(placed) if join == "rest" else ():
-        old, new = (
-            find_performer([h for h in hands if h.start <= each.end and h.end >= each.start]).lead
-            for each in (before, after)
-        )
-        if old and new and old[-1].end > before.end - 0.2 and new[0].start < after.start + 0.2:
-            hands = [hand for hand in hands if hand not in (old[-1], new[0])] + [_bridged(old[-1], new[0])]
+        staying = [hand for hand in hands if before.end - _EDGE < hand.end < after.start]
+        coming = [hand for hand in after.hands if hand.start < after.start + _EDGE]
+        for old, new in _nearest_pairs(staying, coming):
+            hands = [hand for hand in hands if hand not in (old, new)] + [_bridged(old, new)]
     scene = Scene(*(np.concatenate([getattr(t.scene, each.name) for t in placed]) for each in fields(Scene)))
     numbered = tuple(replace(hand, identity=number) for number, hand in enumerate(hands))
     return Observation(0, placed[-1].end, numbered, scene), [(take.start, take.end) for take in placed]
@@ -49,6 +49,12 @@ def delayed(take: Observation, seconds: float) -> Observation:
         tuple(replace(hand, times=hand.times + seconds) for hand in take.hands),
         replace(scene, flow_times=scene.flow_times + seconds, look_times=scene.look_times + seconds),
     )
+
+
+def _nearest_pairs(olds: Sequence[HandTrack], news: Sequence[HandTrack]) -> list[tuple[HandTrack, HandTrack]]:
+    apart = [[np.linalg.norm(old.centres[-1] - new.centres[0]) for new in news] for old in olds]
+    rows, columns = linear_sum_assignment(np.reshape(apart, (len(olds), len(news))))
+    return [(olds[row], news[column]) for row, column in zip(rows, columns, strict=True)]
 
 
 def _bridged(first: HandTrack, second: HandTrack) -> HandTrack:
