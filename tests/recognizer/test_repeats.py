@@ -35,6 +35,15 @@ def test_each_swipe_is_a_repeat_and_the_way_back_is_none(count, rest, back, firs
         assert start < at + 0.1 and at + 0.4 < end < at + 0.6 + rest + (at == starts[-1])
 
 
+def test_a_shuffle_after_the_rest_is_in_no_repeat():
+    """Each swipe down and back is followed by a rest, a slow step to the side, and another rest."""
+    moves = ((0.6, 0, 120), (1.0, 0, 270), (1.4, 0, 120), (2.4, 0, 120), (3.4, 14, 120))
+    stops = [(4 * n + time, 280 + 14 * n + aside, y) for n in range(4) for time, aside, y in moves]
+    found = find_repeats(observe(generated(Hand(tuple(stops)), seconds=14.4)))
+    assert len(found) == 4
+    assert all(4 * n + 1.4 < end < 4 * n + 3.2 for n, (_, end) in enumerate(found))
+
+
 @pytest.mark.parametrize("name", ["victory", "left"])
 @pytest.mark.parametrize("count", [2, 5])
 def test_a_hand_that_leaves_the_picture_in_between_is_counted(name, count):

@@ -16,14 +16,17 @@ from handcue.hands.shape import RAISED
 # The columns of a state. The place is in hand sizes, and the last column says whether the hand is in view.
 PLACE, FINGERS = slice(0, 2), slice(2, -1)
 _FINGER, _IN_VIEW = 0.7, 0.3  # the travel that raising a finger, or appearing, counts as
-_STILL = 0.75  # hand sizes a second
-_SLOW = 0.25  # of the recording's quick movements; slower than this is a pause too
+_STILL = 0.5  # hand sizes a second
+_SLOW = 0.1  # of the recording's quick movements; slower than this is a pause too
 _TWITCH, _MINOR = 0.1, 0.15  # a smaller bout is ignored: in hand sizes, and as a share of the large ones
 _GOOD_REST = 0.8  # seconds
 _HOLDING = 2.0  # how quickly a pause stops counting as the fingers differ from their resting shape
-_DIP = 0.8  # good rests that it counts as when the fingers fold for a moment, as they were at the start
-_LOST = 1.65  # good rests that it counts as when the hand is lost and found
+# A good rest gives a pause the strength 1. These are added to it.
+_DIP = 0.8  # when the fingers fold for a moment, as they were at the start
+LOST = 1.65  # when the hand is lost and found
 _LEAD_IN = 0.3  # seconds of rest before a bout
+_SETTLING = 0.4  # seconds that are always kept after a bout
+_HOLD = 1.0  # or after one that raises fingers, since a pose follows
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,15 @@ class Bouts:
 
     def __len__(self) -> int:
         return len(self.firsts)
+
+    def end_of(self, bout: int) -> float:
+        """Seconds. The rest after a bout belongs to it, but not a shuffle that follows the rest."""
+        first, last = self.firsts[bout], self.lasts[bout]
+        raises_fingers = (self.states[last] - self.states[first])[FINGERS].sum() > _FINGER / 2
+        earliest = self.times[last] + (_HOLD if raises_fingers else _SETTLING)
+        rest = slice(*np.searchsorted(self.times, (earliest, self.cuts[bout + 1])))
+        strays = length(self.states[rest] - self.states[rest][:1]) > _TWITCH
+        return float(self.times[rest][strays.argmax() - 1] if strays.any() else self.cuts[bout + 1])
 
 
 def find_bouts(observation: Observation) -> Bouts:
@@ -67,7 +79,7 @@ def find_bouts(observation: Observation) -> Bouts:
     # A pause goes to the bout before it, whose pose it may hold, but for its last moment.
     cuts = np.maximum((times[stops] + times[starts]) / 2, times[starts] - _LEAD_IN)
     lost, loss = np.nonzero((losses >= stops[:, None] - 3) & (losses <= starts[:, None] + 3))
-    rests[lost], cuts[lost] = rests[lost] + _LOST, lost_at[loss]
+    rests[lost], cuts[lost] = rests[lost] + LOST, lost_at[loss]
     return Bouts(times, states, done, firsts, lasts, rests, np.r_[times[0], cuts, times[-1]])
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.cues.auto.bouts import PLACE, Bouts, find_bouts
+from handcue.cues.auto.bouts import LOST, PLACE, Bouts, find_bouts
 from handcue.cues.auto.strokes import warped_distances
 from handcue.hands.geometry import length
 from handcue.hands.observation import Observation
@@ -23,17 +23,21 @@ _LARGEST_TEMPLATE = 0.65  # of all the movement
 _MOMENTS, _BAND = 16, 3  # of a run's course, for dynamic time warping
 _SMALL = 0.15  # hand sizes; a smaller course is not enlarged to look like a gesture
 
-# A run scores 1 as a repeat, less its distance from the template, and these.
-_OTHER_FINGERS, _OTHER_SIZE, _OTHER_LENGTH = 0.2, 0.3, 0.85  # off, for differing from the template
-_RESTS = 0.67  # on, for a good rest at both ends
-_UNHURRIED, _HURRY = 2.3, 1.85  # off, in proportion, for taking fewer seconds than this with its rests
-_UNSEEN = 0.4  # seconds of rest that are taken to lie beyond each end of the recording
+# A run's score as a repeat is _MATCH less its distance from the template, with these weights.
+_MATCH = 1.28
+_OTHER_SIZE, _OTHER_LENGTH = 0.62, 0.71  # penalties for differing from the template, on a log scale
+_RESTS = 0.68  # reward for a good rest at both ends
+_HURRY = 2.6  # penalty for taking less than _UNHURRIED with those rests
+_UNHURRIED = 2.3  # seconds
+_UNSEEN = 0.4  # seconds of rest that are assumed beyond each end of the recording
+# A bout that directly follows a repeat may be the hand's way back, so a small one is best left out.
+_AFTERWARDS = 0.68
 # These are multiplied by a bout's or a run's share of all the movement.
-_UNEXPLAINED = 2.7  # off, for a bout that is in no repeat, unless it follows one
-_AFTERWARDS, _WAY_BACK = 0.3, 2.6  # on, for one that follows a repeat, and for its undoing that repeat
-_LATE = 0.2  # off, for coming last: of a swipe and its way back, the swipe comes first
-# The mean score of the template's n matches must be over _LEAST + _CHANCE / n.
-_LEAST, _CHANCE = -0.75, 1.55
+_UNEXPLAINED, _UNEXPLAINED_AFTERWARDS = 6.1, 3.65  # penalties for a bout that is in no repeat
+_WAY_BACK = 3.6  # reward for one that undoes the repeat before it
+_LATE = 0.29  # penalty for coming late: of a swipe and its way back, the swipe comes first
+# The mean score of the template's n matches must be over _LEAST + _CHANCE / n, since a few match by chance.
+_LEAST, _CHANCE = -1.15, 2.0
 
 
 @dataclass(frozen=True)
@@ -80,20 +84,19 @@ def find_repeats(observation: Observation) -> list[tuple[float, float]]:
     templates = np.sort(templates[shares[templates] < _LARGEST_TEMPLATE][:_MOST_TEMPLATES])
     if not len(templates):
         return []
-    scores = 1 - _distances(runs, templates) + _RESTS * runs.rests - _HURRY * _haste(runs)
+    scores = _MATCH - _distances(runs, templates) + _RESTS * runs.rests - _HURRY * _haste(runs)
     template, chosen = _best_cover(runs, scores - _LATE * lateness * shares)
     matches = np.sort(scores[template, chosen])[:-1]  # the best is the template itself
     if not len(matches) or matches.mean() < _LEAST + _CHANCE / len(matches):
         return []
-    starts, ends = bouts.cuts[runs.starts[chosen]], bouts.cuts[runs.ends[chosen] + 1]
-    return [(start, end) for start, end in zip(starts.tolist(), ends.tolist(), strict=True) if start < end]
+    spans = [(float(bouts.cuts[runs.starts[run]]), bouts.end_of(runs.ends[run])) for run in chosen]
+    return [(start, end) for start, end in spans if start < end]
 
 
 def _distances(runs: _Runs, templates: Array) -> Array:
     """(templates, runs) between their courses at even steps, wherever they are in the picture."""
     bouts = runs.bouts
     states = interpolate(np.linspace(*runs.at_edges(bouts.done), _MOMENTS).T, bouts.done, bouts.states)
-    shapes = states.mean(axis=1)[:, PLACE.stop :]
     states -= states.mean(axis=1, keepdims=True)
     states /= np.sqrt((states**2).sum(axis=2).mean(axis=1) + _SMALL**2)[:, None, None]
     headings = np.gradient(states, axis=1)
@@ -102,14 +105,13 @@ def _distances(runs: _Runs, templates: Array) -> Array:
     sizes, lengths = np.log(runs.change(bouts.done)), np.log(runs.change(bouts.times) + 0.3)
     return (
         np.sqrt(warped_distances(courses[templates], courses, _BAND))
-        + _OTHER_FINGERS * length(shapes[templates, None] - shapes)
         + _OTHER_SIZE * np.abs(sizes[templates, None] - sizes)
         + _OTHER_LENGTH * np.abs(lengths[templates, None] - lengths)
     )
 
 
 def _haste(runs: _Runs) -> Array:
-    """0 to 1. The strokes of a wave follow each other sooner than repeats do."""
+    """0 to 1. The strokes of a wave follow each other sooner than repeats do, and never lose the hand."""
     bouts, times = runs.bouts, runs.bouts.times
     stops, starts = (
         np.r_[times[0] - _UNSEEN, times[bouts.lasts]],
@@ -118,7 +120,7 @@ def _haste(runs: _Runs) -> Array:
     seconds = starts[runs.ends + 1] - stops[runs.starts]
     # With rests around it, the way back is part of a repeat's time.
     further = np.r_[np.diff(starts), 0][runs.ends + 1] * _way_back(runs) * np.minimum(2 * runs.rests, 1)
-    return np.maximum(1 - (seconds + further) / _UNHURRIED, 0)
+    return np.maximum(1 - (seconds + further) / _UNHURRIED, 0) * (runs.rests < LOST)
 
 
 def _way_back(runs: _Runs) -> Array:
@@ -136,15 +138,15 @@ def _best_cover(runs: _Runs, gains: Array) -> tuple[int, list[int]]:
     """The template and its runs that gain most in all, by dynamic programming over the bouts."""
     bouts, each = runs.bouts, np.arange(len(gains))
     shares = (bouts.done[bouts.lasts] - bouts.done[bouts.firsts]) / bouts.done[-1]
-    # What leaving a bout out is worth after each run, and, at index -1, after another that was left out.
-    leaving = np.r_[_AFTERWARDS + _WAY_BACK * _way_back(runs), -_UNEXPLAINED]
+    # What leaving a bout out is worth after each run. Index -1 is for after another that was left out.
+    leaving = np.r_[_WAY_BACK * _way_back(runs) - _UNEXPLAINED_AFTERWARDS, -_UNEXPLAINED]
     totals = np.zeros((len(bouts) + 1, len(gains)))
     choices = np.full(totals.shape, -1)
     for bout, share in enumerate(shares):
         ending = np.flatnonzero(runs.ends == bout)
         options = totals[runs.starts[ending]] + gains[:, ending].T
         best = options.argmax(axis=0)
-        left_out = totals[bout] + share * leaving[choices[bout]]
+        left_out = totals[bout] + share * leaving[choices[bout]] + _AFTERWARDS * (choices[bout] >= 0)
         totals[bout + 1] = np.maximum(options[best, each], left_out)
         choices[bout + 1] = np.where(options[best, each] > left_out, ending[best], -1)
     template, chosen, end = int(totals[-1].argmax()), [], len(bouts)
