@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,6 +8,7 @@ from support.acting import acted, together
 from support.hands import spot
 
 from handcue import Spotter
+from handcue.hands.posing import rotations
 from handcue.spotting.grips import CONTROLS
 from handcue.spotting.smoothing import OneEuro
 from handcue.tracking.landmarks import tracker
@@ -65,6 +68,18 @@ def test_the_pointer_is_steady_and_a_click_does_not_move_it():
 )
 def test_what_is_no_grip_engages_nothing(beats):
     assert not [each for each in followed(acted(*beats), *CONTROLS) if each.kind == "control"]
+
+
+@pytest.mark.parametrize(("turn", "engages"), [(0, True), (40, False)])
+def test_a_pinch_that_could_be_a_resting_fist_must_face_the_camera(turn, engages):
+    """The other fingers are curled and the index points forward, as they do on a desk."""
+    hand = acted(("click", 3))
+    yaw = rotations(np.array([[0, turn, 0]]))[0]
+    scale = (*hand.size, 0.4 * hand.size[0])
+    pixels = hand.points * scale
+    wrist = pixels[..., :1, :]
+    turned = replace(hand, points=((pixels - wrist) @ yaw + wrist) / scale)
+    assert any(each.kind == "control" for each in followed(turned, "drag_x")) == engages
 
 
 def test_a_lost_hand_ends_its_control_and_not_anothers():

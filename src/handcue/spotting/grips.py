@@ -15,10 +15,11 @@ from handcue.hands.shape import openness, raised_fingers
 from handcue.spotting.smoothing import OneEuro
 
 # Gaps between the tips of thumb and index, in hand sizes.
-_NOISE, _CLOSED, _OPENED = 0.06, 0.3, 0.45
+_CLOSED, _OPENED = 0.3, 0.45
 # How far fingertips are from the wrist, in palm lengths: about 0.8 in a fist and 1.9 when straight.
 _FIST, _CURLED, _SPREAD, _STRAIGHT = 1.1, 1.2, 1.6, 1.8
-_UPRIGHT = 0.6  # the cosine of the most that a hand may lean
+_UPRIGHT = 0.6  # the cosine of the most that a hand, or a lifted finger, may lean
+_PLAINLY_FACING = 0.85  # the cosine between the palm and the camera
 _FINGER = 0.85  # a straight index finger's length, as a share of its knuckle's distance from the wrist
 _FLOWING = 0.05  # seconds; optical flow carries an unchanging hand over one frame, at a tenth the cost
 _RESTING = 1.5  # seconds after which a gap that no longer changes is let go
@@ -53,8 +54,14 @@ class Posture:
     @property
     def is_pinching(self) -> bool:
         """A talker's fingertips often meet, but with the other fingers loosely following the index."""
-        decided = self.others > _SPREAD or self.others < min(_CURLED, self.index - 0.15)
-        return self.gap < _CLOSED and self.index > _FIST and decided
+        curled = self.others < min(_CURLED, self.index - 0.15) and not self._may_be_a_loose_fist
+        return self.gap < _CLOSED and self.index > _FIST and (self.others > _SPREAD or curled)
+
+    @property
+    def _may_be_a_loose_fist(self) -> bool:
+        """A hand that rests on a desk reads as a pinch, but shows little palm and lifts no index finger."""
+        knuckle, tip = self.points[[5, 8]].tolist()
+        return bool(self.facing < _PLAINLY_FACING and (knuckle - tip).imag < _UPRIGHT * abs(knuckle - tip))
 
     @property
     def is_pointing(self) -> bool:
@@ -66,10 +73,10 @@ class Grip(ABC):
 
     controls: ClassVar[tuple[str, ...]]
     dwell: ClassVar[float]  # seconds for which the hand must be still in the opening shape
+    interval: ClassVar[float] = _FLOWING  # the most seconds between two readings by the networks
 
     def __init__(self, first: Posture) -> None:
         self.first = first
-        self.interval = _FLOWING  # the most seconds between two readings by the networks
 
     @staticmethod
     @abstractmethod
@@ -118,11 +125,12 @@ class Gap(Grip):
 
     controls = ("gap",)
     dwell = 0.35
+    interval = 0.0  # flow does not see fingers move, and they can open from one frame to the next
 
     def __init__(self, first: Posture) -> None:
         super().__init__(first)
         self._filter = OneEuro(2.0, 6.0)
-        self._changed = self._stirred = first
+        self._changed = first
 
     @staticmethod
     def begins(hand: Posture) -> bool:
@@ -135,10 +143,6 @@ class Gap(Grip):
         return same_fingers and hand.time - self._changed.time < _RESTING
 
     def values(self, hand: Posture) -> tuple[float, ...]:
-        if abs(hand.gap - self._stirred.gap) > _NOISE:
-            self._stirred = hand
-        # Flow does not see fingers move, so while they do, every frame is read.
-        self.interval = 0 if hand.time - self._stirred.time < 0.3 else _FLOWING
         return (self._filter(hand.time, hand.gap).real,)
 
 
