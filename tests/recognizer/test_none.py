@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.hands import Hand, fidgeting, generated, spot
+from support.hands import Hand, fidgeting, generated, spot, still
 from support.teaching import in_turn, take, takes
 
 import handcue
 from handcue import Recognizer, Spotter
+from handcue.tracking.observer import observe
 
 UNTAUGHT = ("right", "up", "down", "open", "fist", "point", "thumbs_up")
 
@@ -68,6 +69,12 @@ def test_a_taught_gesture_under_none_is_named_and_goes_on_firing(taught, tmp_pat
     review = opened.review()
     assert review.doubts == {4: "it looks like left", 5: "it shows victory at 7 s"}
     assert review.looks_like == {4: "left"}
+
+
+def test_a_taught_pose_is_known_under_none_even_if_it_is_just_too_brief_to_fire(taught):
+    held = [generated(still(300, 200, "victory"), seconds=ticks / 20) for ticks in range(5, 20)]
+    too_brief = [clip for clip in held if not fired(taught, clip)][-1]
+    assert taught.model.taught[0].gesture_within(observe(too_brief)) == "victory"
 
 
 @pytest.mark.parametrize(("live", "other"), [(False, "right"), (True, "left")])

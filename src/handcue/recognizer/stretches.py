@@ -12,7 +12,7 @@ _MOMENTS = 8  # of a stretch, at which it is compared
 _PACES = np.array([0.7, 1.0, 1.4])
 _PATH = 1.5  # the weight of the path against the shape
 _SMALL = 0.4  # hand sizes; a smaller path is not enlarged to look like a stroke
-_SAME_WAY = 0.2  # of a distance, that is left when the way through the picture is the very same
+_SAME_WAY = 0.2  # the share of a distance that remains when the way through the picture is the very same
 
 
 class Stretches:

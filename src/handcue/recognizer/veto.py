@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from handcue.datasets.labels import Label
-from handcue.detection.decoder import gestures_in
+from handcue.detection.decoder import Detection, gestures_in
 from handcue.detection.detector import Detector, Match
+from handcue.detection.scanner import Candidate
 from handcue.detection.scorer import EXCLUDED
 from handcue.detection.takes import Take, take_of
 from handcue.detection.ticks import Ticks
@@ -16,12 +17,13 @@ from handcue.hands.observation import Observation
 from handcue.recognizer.stretches import Stretches
 
 # Both are distances between `Stretches`.
-_AGAIN = 1.0  # within which a stretch is the one that was rejected, seen anew
-_AS_TAUGHT = 0.7  # and within which it is one of a gesture's takes, made anew
+_AGAIN = 1.0  # a movement this near to a rejected one counts as the same
+_AS_TAUGHT = 0.7  # a movement this near to one of a gesture's takes is that gesture
 _BEYOND_DOUBT = 6.5  # logits over the threshold, which little but the gesture itself reaches
+_BRIEFER = 2  # ticks; a pose that was only just held long enough may fall short when it is watched again
 _MOST_TAKES = 30  # of a gesture
 _REMEMBERED = 600  # seconds of `none`, the shortest examples first: they are the most deliberate
-_SEARCHED = 150  # and of those, that are searched for taught gestures
+_SEARCHED = 150  # seconds of it that are searched for taught gestures
 _MARGIN = 0.5  # seconds around such a gesture that are not learnt as `none` either
 
 
@@ -47,7 +49,11 @@ class Veto:
         """Whether it is close to an example of `none`, and closer than to its gesture's takes."""
         nones = self._hands if hands[0].points.any() else self._scenes
         to_none = _distance(nones, match, hands, by_place=not match.is_pose)
-        return to_none < _AGAIN and to_none < self.to_takes(match, hands)
+        if to_none >= _AGAIN:
+            return False
+        # A rejected movement may pass through another gesture's shape, and must not silence that one.
+        to_takes = self.to_takes(match, hands)
+        return to_none < (to_takes / 2 if to_takes < _AS_TAUGHT else to_takes)
 
     def to_takes(self, match: Match, hands: Sequence[Ticks]) -> float:
         if match.label not in self._taught:
@@ -93,19 +99,26 @@ def _parts(detector: Detector) -> dict[str, Any]:
 def find_lookalikes(
     detector: Detector, nones: Mapping[int, Observation], takes: Mapping[Label, Sequence[Observation]]
 ) -> list[Lookalike]:
-    """What would fire if there were no `nones`, surely or as near to a take as takes are to each other."""
+    """The gestures in `nones` that are beyond doubt, or as near to a take as takes are to each other."""
+    # Each scorer's first network has not seen the `nones`.
     poses, movements = (
         each and replace(each, networks=each.networks[:1]) for each in (detector.poses, detector.movements)
     )
     unaware = replace(Detector(**_parts(detector)), poses=poses, movements=movements)
+    hasty = poses and replace(unaware, poses=replace(poses, ticks=poses.ticks - _BRIEFER), movements=None)
     veto, found = Veto([], takes), []
     for index, none in _shortest(nones, _SEARCHED).items():
-        for detection in gestures_in(unaware, none):
-            fired = detection.candidate
-            hands = [hand for hand in (fired.ticks, fired.partner) if hand]
-            if fired.match.margin > _BEYOND_DOUBT or veto.to_takes(fired.match, hands) < _AS_TAUGHT:
-                found.append(Lookalike(index, detection.label, *detection.seconds))
+        meant = _as_taught(unaware, none, veto) or (_as_taught(hasty, none, veto) if hasty else [])
+        found += [Lookalike(index, each.label, *each.seconds) for each in meant]
     return sorted(found, key=lambda each: (each.example, each.start))
+
+
+def _as_taught(detector: Detector, none: Observation, veto: Veto) -> list[Detection]:
+    def is_meant(fired: Candidate) -> bool:
+        hands = [hand for hand in (fired.ticks, fired.partner) if hand]
+        return fired.match.margin > _BEYOND_DOUBT or veto.to_takes(fired.match, hands) < _AS_TAUGHT
+
+    return [each for each in gestures_in(detector, none) if is_meant(each.candidate)]
 
 
 def without_lookalikes(
