@@ -22,14 +22,14 @@ from handcue.video import read_frames
 
 pytestmark = needs_chromium
 
-# A camera that sends a picture only while `window.flowing`.
+# A camera that sends a picture only while `window.flowing`, and the same one unless `window.changing`.
 FREEZABLE_CAMERA = """
-window.flowing = true;
+window.flowing = window.changing = true;
 navigator.mediaDevices.getUserMedia = async () => {
   const canvas = Object.assign(document.createElement("canvas"), { width: 320, height: 240 });
   const context = canvas.getContext("2d");
   setInterval(() => {
-    context.fillStyle = `hsl(${performance.now() / 10} 30% 50%)`;
+    if (changing) context.fillStyle = `hsl(${performance.now() / 10} 30% 50%)`;
     if (flowing) context.fillRect(0, 0, 320, 240);
   }, 50);
   return canvas.captureStream();
@@ -119,6 +119,27 @@ def test_a_frozen_camera_is_reported_and_its_take_is_not_learnt(visit, folder):
     page.evaluate("flowing = true")
     expect_watching(page)
     finish_recording(card)
+
+
+def test_a_camera_that_repeats_one_picture_is_reported(visit):
+    page = visit(FREEZABLE_CAMERA)
+    expect_watching(page)
+    page.evaluate("changing = false")
+    assert page.evaluate(TENTHS_UNTIL_SHOWN, "The camera froze") < 30
+    page.evaluate("changing = true")
+    expect_watching(page)
+
+
+def test_frames_shrink_while_the_server_lags_and_grow_again(visit):
+    sides = visit(FREEZABLE_CAMERA).evaluate("""async () => {
+      const size = new (await import("./framesize.js")).FrameSize();
+      const after = (seconds, lags) => {
+        for (let frame = 0; frame < 30 * seconds; frame++) size.count(lags && frame % 3 === 0);
+        return size.longest;
+      };
+      return [after(9, false), after(6, true), after(3, false), after(15, false)];
+    }""")
+    assert sides == [1280, 640, 640, 1280]
 
 
 def test_ordinary_movement_is_recorded_for_a_minute_or_until_stopped(visit, folder):

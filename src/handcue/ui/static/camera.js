@@ -103,7 +103,7 @@ export class Camera {
 async function open(deviceId) {
   const which = deviceId ? { deviceId: { exact: deviceId } } : { facingMode: "user" };
   try {
-    const video = { width: 640, height: 480, frameRate: 30, ...which };
+    const video = { width: 1280, height: 720, frameRate: 30, ...which };
     return { stream: await navigator.mediaDevices.getUserMedia({ video }) };
   } catch (error) {
     return deviceId && FAILURES[error.name] === ABSENT ? open(null) : { error };

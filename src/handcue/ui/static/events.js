@@ -43,7 +43,7 @@ function logEntry({ id, label, confidence }) {
     const add = () => call("POST", `events/${id}/none`);
     const notice = ({ looks_like }) =>
       looks_like === null
-        ? `Added that ${label} to none.`
+        ? `Added that ${label} to none. Movements like it no longer fire, even when meant.`
         : `That really is ${looks_like}, so it will go on firing.`;
     return withUndo(notice, add, remove).then((undoing) => {
       undo = undoing;

@@ -34,9 +34,7 @@ export class Gestures {
       await this.#add(name.value);
       name.value = "";
     });
-    const length = byId("take-seconds");
-    length.addEventListener("change", () => (byId("take-count").disabled = length.value >= REPEATING));
-    byId("take-count").disabled = length.value >= REPEATING;
+    byId("take-seconds").addEventListener("change", onChange);
     byId("add-none").onclick = reporting(() => this.#add(NONE));
     byId("record-none").onclick = reporting(() => this.#record({ name: NONE }, ORDINARY_MINUTE));
     // Left alone, a file dropped beside a gesture would replace the page.
@@ -52,6 +50,7 @@ export class Gestures {
       return kept;
     });
     byId("loading").hidden = true;
+    byId("take-count").hidden = byId("take-of").hidden = isRepeating();
     byId("no-gestures").hidden = state.gestures.length > 0;
     byId("add-none").hidden = state.gestures.some(({ name }) => name === NONE);
     byId("record-none").disabled = !this.#canRecord;
@@ -79,7 +78,7 @@ export class Gestures {
     part(".record").onclick = reporting(async () => {
       const [count, seconds] = ["take-count", "take-seconds"].map((id) => Number(byId(id).value));
       const long = { count: 1, seconds, repeating: gesture.name !== NONE, ordinary: gesture.name === NONE };
-      await this.#record(gesture, seconds < REPEATING ? { count, seconds } : long);
+      await this.#record(gesture, isRepeating() ? long : { count, seconds });
       if (document.activeElement.matches("body, #stop")) part(".record").focus();
     });
     part(".delete").onclick = reporting(() => {
@@ -144,7 +143,11 @@ export class Gestures {
   }
 }
 
+const isRepeating = () => byId("take-seconds").value >= REPEATING;
+
 function advice(name, takes) {
   if (name === NONE) return "What should not count: resting, typing, reaching for a cup.";
-  return takes ? "" : "Have your hand in view before Go, do the gesture once, and stay there until the take ends.";
+  if (takes) return "";
+  if (isRepeating()) return "Do the gesture several times. In between, rest for a second or take your hand away.";
+  return "Have your hand in view before Go, do the gesture once, and stay there until the take ends.";
 }

@@ -4,7 +4,7 @@ import { byId, setText, showList } from "./dom.js";
 
 export function showHeld({ held, awake, rules }) {
   const lines = held.map((event) => ({ key: `${event.hand} ${event.kind} ${event.label}`, text: describe(event), active: true }));
-  if (rules?.wake) lines.unshift({ key: "wake", text: awake ? "Awake" : `Asleep: show ${rules.wake}`, active: awake });
+  if (rules?.wake) lines.unshift({ key: "wake", text: awake ? "Awake" : `Asleep until you show “${rules.wake}”`, active: awake });
   if (rules) lines.unshift({ key: "rules", text: `Rules: ${rules.file}`, active: false });
   showList(byId("held"), lines, {
     key: (line) => line.key,

@@ -2,6 +2,7 @@
 
 import { Channel } from "./api.js";
 import { byId, counted, setText } from "./dom.js";
+import { FrameSize } from "./framesize.js";
 import { showHeld } from "./held.js";
 import { isRecording } from "./recorder.js";
 import { Watchdog } from "./watchdog.js";
@@ -10,6 +11,7 @@ import { Watchdog } from "./watchdog.js";
 const MOST_UNANSWERED = 2;
 // During a recording the processor is better spent on the take than on a smooth overlay.
 const SECONDS_APART_WHILE_RECORDING = 0.09;
+const FROZEN_SECONDS = 2;
 
 /** Each answer is a `seen` event of the document: `{time, hands, events, held}`, timed by `performance.now`. */
 export class Live {
@@ -17,11 +19,14 @@ export class Live {
   #channel = null;
   #setup = null;
   #encoder = new Worker("encoder.js");
+  #size = new FrameSize();
   #encoding = false;
   #unanswered = [];
   #lastTime = 0;
+  #changedAt = 0; // the time of the last picture that differed from the one before
   #failed = false;
   #answering = false;
+  #frozen = false; // the camera sends one picture over and over
   #paused = false;
   // The last answer must not stand as if it were still true.
   #watchdog = new Watchdog(() => {
@@ -31,8 +36,10 @@ export class Live {
   constructor(camera) {
     this.#video = camera.video;
     camera.onFrame = (time) => this.#capture(time);
-    this.#encoder.onmessage = ({ data: { message, time } }) => {
+    this.#encoder.onmessage = ({ data: { message, time, repeated } }) => {
       this.#encoding = false;
+      if (!repeated) this.#changedAt = time;
+      this.#frozen = time - this.#changedAt > FROZEN_SECONDS;
       if (this.#channel?.open && this.#unanswered.includes(time)) this.#channel.send(message);
     };
     this.#encoder.onerror = () => this.#hear({ error: "This browser cannot encode the camera's frames" });
@@ -55,9 +62,11 @@ export class Live {
   async #capture(time) {
     const busy = this.#encoding || this.#unanswered.length >= MOST_UNANSWERED;
     const due = this.#lastTime + (isRecording() ? SECONDS_APART_WHILE_RECORDING : 0);
+    if (this.#answering && !isRecording()) this.#size.count(busy);
     if (busy || !this.#channel?.open || time <= due) return;
-    if (this.#paused !== isRecording()) {
-      this.#paused = isRecording();
+    // Neither a take nor a frozen picture may press a key, or keep one down.
+    if (this.#paused !== (isRecording() || this.#frozen)) {
+      this.#paused = !this.#paused;
       this.#channel.send(new TextEncoder().encode(this.#paused ? "pause" : "resume"));
     }
     this.#encoding = true;
@@ -65,7 +74,7 @@ export class Live {
     this.#unanswered.push(time);
     try {
       const picture = await createImageBitmap(this.#video);
-      this.#encoder.postMessage({ picture, time }, [picture]);
+      this.#encoder.postMessage({ picture, time, longest: this.#size.longest }, [picture]);
     } catch {
       this.#encoding = false; // the camera stopped meanwhile
       this.#unanswered.pop();
@@ -80,7 +89,8 @@ export class Live {
     // The server skips a frame when a newer one has arrived.
     this.#unanswered = this.#unanswered.filter((time) => time > answer.time);
     const { length } = answer.hands;
-    showStatus(length ? counted(length, "hand") : "Show a hand", length > 0);
+    if (this.#frozen) showStatus("The camera froze, or it is covered", false);
+    else showStatus(length ? counted(length, "hand") : "Show a hand", length > 0);
     announce(answer);
   }
 

@@ -21,7 +21,7 @@ export function showModel(state) {
 
 function summary({ gestures, takes, review }) {
   const size = `${counted(gestures.length, "gesture")} from ${counted(takes, "take")}.`;
-  if (!review) return size;
+  if (!review) return `${size} Checking the takes…`;
   if (review.accuracy === null) return `${size} Record more takes to see how well it works.`;
   const names = review.untested.join(", ");
   const untested = names && ` Not tested, for want of a second take: ${names}.`;
