@@ -19,7 +19,7 @@ def add(library, gesture, content, name="me_1.mp4", gesture_id=None):
 
 
 def contents(library):
-    return {name: [take.path.read_bytes() for take in takes] for name, takes in library.gestures().items()}
+    return {each.name: [take.path.read_bytes() for take in each.takes] for each in library.survey()}
 
 
 def as_train_reads_it(library):
@@ -27,7 +27,7 @@ def as_train_reads_it(library):
 
 
 def test_looking_creates_nothing(library):
-    assert library.gestures() == {}
+    assert library.survey() == []
     assert not library.folder.exists()
 
 
@@ -41,7 +41,7 @@ def test_a_gesture_without_takes_is_remembered_but_hidden_from_train(library):
     library.add_gesture("None")
     library.add_gesture(" wave ")
     add(library, "bow", b"a")
-    assert list(Library(library.folder).gestures()) == ["wave", "bow", "none"]
+    assert [each.name for each in Library(library.folder).survey()] == ["wave", "bow", "none"]
     assert as_train_reads_it(library) == [("bow", b"a")]
     assert [take.clip for take in library.takes()] == read_dataset(library.folder)
 

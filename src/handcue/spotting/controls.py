@@ -21,7 +21,7 @@ _LETTING_GO = 0.15  # seconds for which a grip may be lost or misread
 _WITHDRAWAL = 0.4  # seconds after letting go, in which the hand's movement is no gesture
 # Seconds between readings of a raised hand: closing a pinch changes too few pixels to notice.
 _WATCHING = 0.15
-_FORMING = 0.05  # and of one that is about to take hold, so that its first value is fresh
+_FORMING = 0.05  # the same for one that is about to take hold, so that its first value is fresh
 _SCREEN = 0.7  # the middle share of the zone that spans the screen, since a hand at the edge is cut off
 _FLIPPED = ("drag_x", "dial")
 

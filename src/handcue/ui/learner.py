@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from handcue import Recognizer, load
 from handcue.datasets import NONE
 from handcue.errors import ClipError, HandcueError
-from handcue.recognizer.model import Example, check_gestures
+from handcue.recognizer.model import Example
 from handcue.recognizer.repeats import split_repeats
 from handcue.recognizer.review import Review
 from handcue.ui.library import Library, Take
@@ -30,13 +30,8 @@ class Fit:
     built_in: Recognizer | None = None  # the built-in gestures, heeding `none`; None if it has no take
 
 
-def make_a_model(takes: Iterable[Take]) -> bool:
-    """Whether any is of a gesture."""
-    try:
-        check_gestures({take.gesture for take in takes})
-    except HandcueError:
-        return False
-    return True
+def has_gesture(takes: Iterable[Take]) -> bool:
+    return any(take.gesture != NONE for take in takes)
 
 
 class Learner:
@@ -94,7 +89,7 @@ class Learner:
         examples = {take: each for take in takes if isinstance(each := self.seen[take], Example)}
         nones = [example for example in examples.values() if example.label == NONE]
         built_in = load().add_examples(nones) if nones else None
-        if not make_a_model(examples):
+        if not has_gesture(examples):
             self._publish(Fit(takes, built_in=built_in))
             return
         learnt = [(take, each) for take, example in examples.items() for each in split_repeats([example])]

@@ -71,9 +71,6 @@ class Library:
             gestures[take.gesture].takes.append(take)
         return sorted(gestures.values(), key=lambda gesture: gesture.name == NONE)
 
-    def gestures(self) -> dict[str, list[Take]]:
-        return {gesture.name: gesture.takes for gesture in self.survey()}
-
     def takes(self) -> list[Take]:
         """In the order of `handcue train`, so that both fit the same model."""
         return self._look()[1]

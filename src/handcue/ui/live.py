@@ -19,16 +19,16 @@ from handcue.spotting.event import without_phases
 from handcue.ui.library import NotFoundError
 from handcue.video import ArrayFrame, Frame
 
-LARGEST_MESSAGE = 2**20  # bytes; a frame of the page is about 50 kB
+LARGEST_MESSAGE = 2**20  # bytes; a frame of the page is about 100 kB
 _LONGEST_SIDE = 1920
 _HEADER = struct.Struct("<d")  # the frame's time in seconds; a JPEG follows
 _RECENT_FRAMES = 300
 _KEPT_EVENTS = 20  # as many as the page's log shows
 _MARGIN = 0.15  # seconds by which two readings of an event may differ
 LEAD_IN = 1.2  # seconds kept before an event, so that its hand is found again in the saved frames
-LEAD_OUT = 0.5  # and after it has fired, so that a pose is held for long enough in them
+LEAD_OUT = 0.5  # seconds kept after it has fired, so that a pose is held for long enough in them
 _REPLAY = 3.0  # seconds that a new spotter watches again; enough for a held pose to fire
-_UNDECIDED = 1.0  # the end of those, in which the old spotter may not have made up its mind
+_UNDECIDED = 1.0  # the last seconds of a replay, whose events the old spotter may not have reported yet
 
 
 class Shot(NamedTuple):

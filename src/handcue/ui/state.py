@@ -12,7 +12,7 @@ from handcue.datasets.labels import Label
 from handcue.errors import ClipError
 from handcue.recognizer.model import Example
 from handcue.recognizer.recipes import make_recipe
-from handcue.ui.learner import Fit, make_a_model
+from handcue.ui.learner import Fit, has_gesture
 from handcue.ui.library import Take
 from handcue.ui.workspace import Workspace
 from handcue.video.folders import PICTURE_SUFFIXES, VIDEO_SUFFIXES
@@ -61,7 +61,7 @@ def _state(workspace: Workspace) -> dict[str, Any]:
         ],
         "gesture_ids": [gesture.id for gesture in gestures],
         "learning": learning,
-        "model_due": learning and make_a_model(t for t in current if not isinstance(seen.get(t), ClipError)),
+        "model_due": learning and has_gesture(t for t in current if not isinstance(seen.get(t), ClipError)),
         "error": fit.error,
         "model": _model(fit),
         "snippets": {

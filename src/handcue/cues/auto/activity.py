@@ -10,7 +10,7 @@ _STEP = 0.2  # seconds over which a hand's movement is measured
 _HAND_MOVES = 0.08  # hand sizes, in a step
 _SCENE_MOVES = 0.005  # of the picture, in a step of flow
 _REST = 1.0  # seconds of a still hand that are kept at either end
-_EMPTY = 0.2  # and of a picture with no hand
+_EMPTY = 0.2  # seconds that are kept around motion with no hand
 
 
 def without_idle_ends(observation: Observation) -> Observation:
