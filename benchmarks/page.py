@@ -77,6 +77,7 @@ def photograph(page: Page, path: Path) -> None:
     # Hold the picture still at the moment when the circle is recognised.
     page.evaluate("""() => new Promise((resolve) => document.addEventListener("seen", ({ detail }) => {
       if (!detail.events.some(({ label }) => label === "volume up")) return;
+      if (performance.now() - 1000 * detail.time > 45) return; // the overlay lags, so wait for the next time
       document.getElementById("camera").pause();
       Object.defineProperty(document, "hidden", { value: true }); // or the page reports a frozen camera
       document.getElementById("recognised").style.opacity = 1;
