@@ -19,7 +19,7 @@ from handcue.demo import render_empty_room
 from handcue.threads import one_thread
 from handcue.video import read_frames, write_video
 
-CLIPS, COMMAND_CLIPS, IDLE_SECONDS = 18, 120, 20
+CLIPS, COMMAND_CLIPS, IDLE_SECONDS = 18, 120, 60
 ROUNDS = 3  # the contestants take turns, so that a slow spell of the machine hits them all
 
 

@@ -6,6 +6,8 @@ import numpy as np
 from handcue.arrays import Array
 
 _NOISE = 6  # grey levels that a pixel of a shrunken picture may flicker by
+_CHANGED, _SWAY = 10, 0.4  # grey levels, and a share of an edge's contrast more
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 _CUT_SHARE = 0.35  # of the picture
 _CUT_LIKENESS = 0.7  # correlation
 _CUT_CONTRAST = 8  # grey levels; a blank picture correlates with nothing
@@ -17,6 +19,29 @@ def changed_share(first: Array, second: Array) -> float:
         cv2.countNonZero(cv2.threshold(cv2.absdiff(first, second), _NOISE, 1, cv2.THRESH_BINARY)[1])
         / first.size
     )
+
+
+def changed_cells(after: Array, before: Array) -> Array:
+    """1 where something has come or gone. Edges flicker as a body sways, so they must change by more."""
+    edges = cv2.morphologyEx(before, cv2.MORPH_GRADIENT, _NEIGHBOURS)
+    return (cv2.absdiff(after, before) > cv2.convertScaleAbs(edges, alpha=_SWAY, beta=_CHANGED)).view(
+        np.uint8
+    )
+
+
+def aligned_with(after: Array, before: Array) -> Array:
+    """`before`, shifted as the camera was by a pixel or so: one step of Lucas and Kanade's method."""
+    slopes = np.stack(cv2.spatialGradient(before)).reshape(2, -1) / np.float32(8)
+    change = cv2.subtract(before, after, dtype=cv2.CV_32F).ravel()
+    shift = np.linalg.solve(slopes @ slopes.T + np.eye(2), slopes @ change).clip(-1.5, 1.5)
+    warp = np.column_stack([np.eye(2), shift])
+    return cv2.warpAffine(before, warp, before.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+
+
+def lit_like(after: Array, before: Array) -> Array:
+    """`before` in the light or exposure of `after`."""
+    gains = np.sort((after[2::5, 2::5] + 1.0) / (before[2::5, 2::5] + 1.0), axis=None)
+    return cv2.convertScaleAbs(before, alpha=gains[len(gains) // 2]) if len(gains) else before
 
 
 class CutDetector:

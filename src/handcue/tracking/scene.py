@@ -8,7 +8,7 @@ import numpy as np
 from handcue.arrays import Array
 from handcue.hands.observation import CELLS, DIRECTIONS, Scene
 from handcue.table import Table
-from handcue.tracking.change import changed_share
+from handcue.tracking.change import changed_share, lit_like
 from handcue.video import Frame, resize
 
 SCENE_SIDE = 80
@@ -72,7 +72,7 @@ class SceneLog:
 
     def _measure_flow(self, time: float, grey: Array) -> None:
         # Flow assumes constant brightness, so first undo a change of light or exposure.
-        before = cv2.convertScaleAbs(self._previous, alpha=_gain(grey, self._previous))
+        before = lit_like(grey, self._previous)
         flow = self._dense.calc(before, grey, None)  # type: ignore[call-overload]
         camera = _median(flow[2::5, 2::5].reshape(-1, 2))
         across, down = flow[..., 0] - camera[0], flow[..., 1] - camera[1]
@@ -94,10 +94,6 @@ class SceneLog:
         edge, angle = cv2.cartToPolar(cv2.Sobel(light, cv2.CV_32F, 1, 0), cv2.Sobel(light, cv2.CV_32F, 0, 1))
         self.looks.append(time, grid=_as_bytes(_histograms(angle * np.float32(DIRECTIONS / np.pi), edge)))
         self._looked, self._looked_at = grey, time
-
-
-def _gain(after: Array, before: Array) -> float:
-    return float(_median(((after[2::5, 2::5] + 1.0) / (before[2::5, 2::5] + 1.0)).ravel()))
 
 
 def _median(rows: Array) -> Array:

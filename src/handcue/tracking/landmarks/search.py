@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 
 from handcue.arrays import Array
+from handcue.tracking.change import aligned_with, changed_cells, lit_like
 from handcue.tracking.landmarks.crop import Crop
 from handcue.tracking.landmarks.detection import Palm, find_palms
 from handcue.tracking.landmarks.hand import Hand
 from handcue.video import Frame
 
-_CHANGED = 10  # grey levels
 _FEWEST_CELLS = 2
 # A window's side as a fraction of the picture, and the pixels across which the detector sees it. It finds
 # palms from about a dozen pixels long.
@@ -103,9 +103,10 @@ class PalmSearch:
             self._unseen = [np.full(small.shape, 0.01, np.float32) for _ in self._windows]
             self._noted, self._crops, self._turn = small, [], 0
             return 0.0
-        difference = cv2.subtract(small, self._noted, dtype=cv2.CV_16S)
-        brightening = int(np.median(difference[::8, ::8]))
-        changed = (np.abs(difference - brightening) > _CHANGED).view(np.uint8)
+        before = lit_like(small, self._noted)
+        changed = changed_cells(small, before)
+        if not hands and changed.any():  # an empty room is not searched because its camera trembles
+            changed &= changed_cells(small, aligned_with(small, before))
         crops = [hand.crop for hand in hands]
         for crop in (*self._crops, *crops):
             x, y = np.clip(crop.centre * scale, -scale, 2 * scale).astype(int).tolist()
