@@ -56,6 +56,16 @@ def test_swipes_in_a_model_do_not_delay_its_poses(recognizer):
     assert beside.fired <= alone.fired + 0.1
 
 
+def test_a_pose_waits_for_a_movement_in_place_that_begins_with_it():
+    def pumped(seed):
+        stops = tuple((0.75 + 0.3 * n, 300, 230 - 70 * (n % 2)) for n in range(5))
+        return generated(Hand(stops, "thumbs_up"), seconds=2.3, seed=seed)
+
+    held = [generated(still(300, 200, "thumbs_up"), seed=seed) for seed in range(4)]
+    model = Recognizer(n_jobs=1).fit([*map(pumped, range(3)), *held[:3]], 3 * ["more"] + 3 * ["on"])
+    assert (labels(model, pumped(3)), labels(model, held[3])) == (["more"], ["on"])
+
+
 def test_sensitivity_moves_the_expected_false_events(recognizer):
     rates = [sum(recognizer.false_events(sensitivity).values()) for sensitivity in (0.2, 0.5, 0.8)]
     assert rates[0] < rates[1] < rates[2]

@@ -11,6 +11,8 @@ import pytest
 from support.servers import wait_until
 
 from handcue.errors import ClipError
+from handcue.outputs.settings import WatchSettings
+from handcue.service.setup import source_for
 from handcue.video import camera
 from handcue.video.source import open_source
 
@@ -27,12 +29,14 @@ def plug(monkeypatch):
         class Capture:
             def __init__(self, number):
                 self.number, self.left, self.released, self.opened = number, frames, False, opens()
+                self.asked = {}
                 captures.append(self)
 
             def isOpened(self):
                 return self.opened
 
             def set(self, name, value):
+                self.asked[name] = value
                 return True
 
             def read(self):
@@ -87,6 +91,15 @@ def test_a_camera_is_reopened_and_released(plug, caplog):
     assert frames[-1].rgb()[0, 0].tolist() == [0, 0, 255]
     assert "camera 2: reconnected" in caplog.text and "still opening" not in caplog.text
     wait_until(lambda: all(capture.released and capture.number == 2 for capture in captures))
+
+
+@pytest.mark.parametrize(("hd", "size"), [(False, (640, 480)), (True, (1280, 720))])
+def test_the_size_that_a_camera_is_asked_for(plug, hd, size):
+    captures = plug()
+    with source_for(WatchSettings(hd=hd), "0", wait=False):
+        asked = captures[0].asked
+    assert (asked[cv2.CAP_PROP_FRAME_WIDTH], asked[cv2.CAP_PROP_FRAME_HEIGHT]) == size
+    assert (cv2.CAP_PROP_FOURCC in asked) == hd
 
 
 def test_a_slow_camera_says_so_while_it_opens(plug, caplog, monkeypatch):

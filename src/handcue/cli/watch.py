@@ -73,6 +73,9 @@ def watch(
     zone: Annotated[
         str | None, typer.Option(metavar="X,Y,W,H", help="Look only there, in fractions of the picture.")
     ] = None,
+    hd: Annotated[
+        bool, typer.Option("--hd", help="Ask a camera for 1280x720, to see hands across a room.")
+    ] = False,
     rotate: options.Rotate = 0,
     fps: options.Fps = 30.0,
     ca_file: options.CaFile = None,
@@ -85,6 +88,7 @@ def watch(
         "rotate": rotate or None,
         "zone": None if zone is None else options.four_numbers("--zone", zone),
         "controls": controls,
+        "hd": hd or None,
         "wake": wake,
         "awake": awake,
         "ca_file": ca_file and str(ca_file),

@@ -83,6 +83,7 @@ class WatchSettings(Table):
     wake: Word | None = None
     awake: Duration = 5.0
     ca_file: str | None = None
+    hd: bool = False
 
 
 class CameraSettings(WatchSettings):

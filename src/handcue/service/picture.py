@@ -64,8 +64,11 @@ def _drawn(step: Step, spotter: Spotter, events: Sequence[Event]) -> Array:
             held = f" {event.end - event.start:.1f} s" if event.phase == "hold" else ""
             captions.append((f"{event.label}{held}", YELLOW))
         elif event.kind == "control":
-            captions.append((f"{event.label} {event.value:+.2f}", WHITE if event.phase == "end" else GREEN))
-            cv2.circle(canvas, (size * (event.x, event.y)).round().astype(int).tolist(), 6, YELLOW, 2)
+            is_pointer = event.screen_x is not None
+            value = f"{event.screen_x:.2f}, {event.screen_y:.2f}" if is_pointer else f"{event.value:+.2f}"
+            captions.append((f"{event.label} {value}", WHITE if event.phase == "end" else GREEN))
+            if event.phase != "end":
+                cv2.circle(canvas, (size * (event.x, event.y)).round().astype(int).tolist(), 6, YELLOW, 2)
     for line, (text, colour) in enumerate(captions):
         draw_caption(canvas, text, line, colour)
     return canvas

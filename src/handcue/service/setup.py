@@ -24,7 +24,7 @@ def recognizer_for(settings: WatchSettings) -> Recognizer:
 
 def spotter_for(settings: WatchSettings, recognizer: Recognizer | None, live: bool) -> Spotter:
     """It reports phases, which rules need."""
-    options = settings.model_dump(include=set(WatchSettings.model_fields) - {"model", "ca_file"})
+    options = settings.model_dump(include=set(WatchSettings.model_fields) - {"model", "ca_file", "hd"})
     return Spotter(recognizer, live=live, phases=True, **options)
 
 
@@ -32,4 +32,6 @@ def source_for(
     settings: WatchSettings, source: str, wait: bool, fps: float = DEFAULT_FPS, title: str = ""
 ) -> AbstractContextManager[Source | Landmarks]:
     recording = landmarks_of(source)
-    return nullcontext(recording) if recording else open_source(source, fps, settings.ca_file, wait, title)
+    if recording:
+        return nullcontext(recording)
+    return open_source(source, fps, settings.ca_file, wait, title, settings.hd)

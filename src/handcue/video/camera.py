@@ -11,7 +11,7 @@ from handcue.errors import ClipError
 from handcue.video.frame import ArrayFrame
 from handcue.video.live import Connection
 
-_WANTED_SIZE = 640, 480  # the observer looks at no more; a camera gives the nearest size it has
+_USUAL_SIZE, _HD_SIZE = (640, 480), (1280, 720)  # a camera gives the nearest size that it has
 _SLOW = 2.0  # seconds of opening after which the user is told
 _PERMISSION_TIMEOUT = 120.0
 _SILENT = 0  # OpenCV's LOG_LEVEL_SILENT
@@ -23,18 +23,18 @@ _PI_ADVICE = (
 _log = logging.getLogger(__name__)
 
 
-def connect_camera(number: int) -> Connection:
+def connect_camera(number: int, hd: bool) -> Connection:
     """Open the camera at once, on the caller's thread: macOS asks for permission only on the main one."""
-    capture = _open(number)
+    capture = _open(number, hd)
     if not capture.isOpened() and sys.platform == "darwin":
         _await_permission(number)
-        capture = _open(number)
+        capture = _open(number, hd)
     if not capture.isOpened():
         raise ClipError(f"camera {number}: not found, in use by another program, or not permitted")
     return _arrivals(number, capture)
 
 
-def _open(number: int) -> cv2.VideoCapture:
+def _open(number: int, hd: bool) -> cv2.VideoCapture:
     # Windows can take many seconds over this.
     notice = threading.Timer(_SLOW, _log.warning, ("camera %d: still opening", number))
     notice.daemon = True
@@ -43,8 +43,11 @@ def _open(number: int) -> cv2.VideoCapture:
     level = set_log_level(_SILENT)  # each back end that fails would print its own warning
     try:
         capture = cv2.VideoCapture(number)
-        capture.set(cv2.CAP_PROP_FRAME_WIDTH, _WANTED_SIZE[0])
-        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, _WANTED_SIZE[1])
+        if hd:  # uncompressed, USB 2 carries only about ten such frames a second
+            capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+        width, height = _HD_SIZE if hd else _USUAL_SIZE
+        capture.set(cv2.CAP_PROP_FRAME_WIDTH, width)
+        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
         return capture
     finally:
         set_log_level(level)

@@ -66,6 +66,7 @@ def open_source(
     ca_file: str | Path | None = None,
     wait: bool = False,
     title: str = "",
+    hd: bool = False,
 ) -> Iterator[Source]:
     """Open a clip, a camera number or a stream URL, or raise ClipError.
 
@@ -73,11 +74,14 @@ def open_source(
     A bare number is always a camera: write `./0` for a folder of that name.
     `ca_file` holds the certificates to trust over TLS instead of the system's, such as a camera's own.
     With `wait`, a live source that is down at the start is waited for. `title` names it in the log.
+    With `hd`, a camera is asked for 1280 x 720 in place of 640 x 480.
     """
     text = str(source)
     if camera := None if isinstance(source, Path) else _CAMERA.fullmatch(text):
         number = int(camera[1])
-        with closing(LiveSource(f"camera {number}", partial(connect_camera, number), wait, title)) as live:
+        with closing(
+            LiveSource(f"camera {number}", partial(connect_camera, number, hd), wait, title)
+        ) as live:
             yield live
     elif looks_like_url(text):
         from handcue.video.network import connect_stream
