@@ -34,7 +34,7 @@ _SWIPES_REGIMEN = Regimen(
 # One digit often begins or ends another, and hardly any is made by chance.
 _DIGITS_REGIMEN = Regimen(effort=5, decay=0.05, ordinary=1, made_up=0.15, parts=0.4)
 # Chosen by the replay, on speakers who were left out.
-_SWIPE_THRESHOLD, _CIRCLE_THRESHOLD, _DIGIT_THRESHOLD, _POSE_THRESHOLD = 2.2, -0.5, -2.5, -0.2
+_SWIPE_THRESHOLD, _CIRCLE_THRESHOLD, _DIGIT_THRESHOLD, _POSE_THRESHOLD = 1.5, -0.5, -2.5, -0.2
 _STROKE_THRESHOLD = -0.5  # for the digit 1, which is much like a hand that is lowered
 
 

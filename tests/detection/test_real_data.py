@@ -27,7 +27,7 @@ def first_takes():
     return observed("smarthome", lambda each: each.clip.stem.endswith("_1"))
 
 
-@pytest.mark.parametrize(("takes", "floor"), [(3, 0.89), (1, 0.79)])
+@pytest.mark.parametrize(("takes", "floor"), [(3, 0.9), (1, 0.82)])
 def test_event_f1_on_untrimmed_recordings(takes, floor):
     score = replay.shrec21_score(taught(replay.shrec21_examples(takes)))
     assert score.f1 >= floor

@@ -23,8 +23,10 @@ from handcue.threads import one_thread
 Measured = Sequence[Any]  # a clip's measurement by each cue
 _SHARPNESS = 8  # turns the SVM's scores into shares
 _MOST_NONES = 300
-_FIRED = 0.25  # added to the score of a gesture that the detector is sure of
-_SURE_OF_A_CLIP = 0.4  # the score at which the whole clip speaks for a gesture whose hands are hard to track
+_FIRED = 0.12  # added to the score of a gesture that the detector is sure of
+_SURE_OF_A_CLIP = 0.37  # the score at which the whole clip speaks for a gesture whose hands are hard to track
+# A gesture that fires in a clip with a lower score, and less surely, may be only a part of an untaught one.
+_LIKE_THE_CLIP, _BEYOND_DOUBT = 0.45, 0.9
 _SURE_OF_ONE = 0.65  # and the familiarity at which it does for a lone gesture, whose score is always 1
 
 
@@ -135,7 +137,7 @@ class Model:
         votes = np.exp(_SHARPNESS * (evidence - evidence.max()))
         best = votes.argmax()
         sure = 0.0 if self.recipe.is_blank(observation) else float(familiarity[best])
-        if self.detector and fired[best]:
+        if self.detector and fired[best] and (scores[best] > _LIKE_THE_CLIP or fired[best] > _BEYOND_DOUBT):
             sure = float(fired[best])
         elif self.detector:
             is_clear = self.detector.elusive[best] and scores[best] > _SURE_OF_A_CLIP
