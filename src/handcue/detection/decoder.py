@@ -123,7 +123,9 @@ class Decoder:
         match = candidate.match
         for last in self._movements_of(candidate.hands):
             if _repeats(candidate, last):
-                if match.margin > 0 and match.end - last.end <= _REPEAT:
+                # A reading that only takes in more of what follows is no further stroke.
+                is_later = candidate.core[0] >= last.latest.core[0] + _SETTLE
+                if is_later and match.margin > 0 and match.end - last.end <= _REPEAT:
                     last.extend(candidate)
                 return True
             if candidate.clashes(last.candidate) and match.end < last.end + _SETTLE:

@@ -21,6 +21,7 @@ _ROAMING = 0.2  # hand sizes by which a pose may stray
 _RESHAPED = 0.6  # how far a finger differs in another shape, where 1 is folded for raised
 _RARE = 0.36  # of a gesture's takes
 _SWEEP = 1.1  # hand sizes
+_FAR = 1.5  # hand sizes that a palm travels
 _STROKES = 1.8  # of a gesture that repeats, which are enough
 _ECHO = 0.45  # the least correlation of its velocity with that of a stroke before
 _DAWDLING = 0.02  # of a movement's effort, at either end
@@ -57,8 +58,10 @@ def core_of(ticks: Ticks, span: tuple[int, int]) -> tuple[int, int]:
 
 def _progress(ticks: Ticks, span: tuple[int, int]) -> Array:
     """(T,) the share of the effort within `span` that is done by each tick."""
-    efforts = ticks.efforts
-    effort = np.maximum(efforts[:, 0], efforts[:, 1]) + efforts[:, 3] + 1e-5
+    palm, tip, _, reshaping = ticks.efforts.T
+    # A hand that travels far may open as it sets off and relax as it arrives, and means nothing by that.
+    fingers = (_FAR / max(palm[span[0] + 1 : span[1] + 1].sum(), _FAR)) ** 3
+    effort = palm + fingers * (np.maximum(tip - palm, 0) + reshaping) + 1e-5
     effort[: span[0] + 1] = effort[span[1] + 1 :] = 0
     done = np.cumsum(effort)
     return (done - done[0]) / (done[-1] - done[0] + 1e-9)

@@ -25,7 +25,7 @@ _SHARPNESS = 8  # turns the SVM's scores into shares
 _MOST_NONES = 300
 _FIRED = 0.12  # added to the score of a gesture that the detector is sure of
 _SURE_OF_A_CLIP = 0.37  # the score at which the whole clip speaks for a gesture whose hands are hard to track
-# A gesture that fires in a clip with a lower score, and less surely, may be only a part of an untaught one.
+# A movement that fires in a clip with a lower score, and less surely, may be only a part of an untaught one.
 _LIKE_THE_CLIP, _BEYOND_DOUBT = 0.45, 0.9
 _SURE_OF_ONE = 0.65  # and the familiarity at which it does for a lone gesture, whose score is always 1
 
@@ -132,12 +132,14 @@ class Model:
         fired = np.zeros(len(self.gestures))
         for detection in detections:
             number = self.gestures.index(detection.label)
-            fired[number] = max(fired[number], detection.confidence)
+            is_narrow = not detection.candidate.match.is_pose and detection.confidence < _BEYOND_DOUBT
+            if not is_narrow or scores[number] > _LIKE_THE_CLIP:
+                fired[number] = max(fired[number], detection.confidence)
         evidence = scores + _FIRED * fired
         votes = np.exp(_SHARPNESS * (evidence - evidence.max()))
         best = votes.argmax()
         sure = 0.0 if self.recipe.is_blank(observation) else float(familiarity[best])
-        if self.detector and fired[best] and (scores[best] > _LIKE_THE_CLIP or fired[best] > _BEYOND_DOUBT):
+        if self.detector and fired[best]:
             sure = float(fired[best])
         elif self.detector:
             is_clear = self.detector.elusive[best] and scores[best] > _SURE_OF_A_CLIP

@@ -45,10 +45,14 @@ class PalmSearch:
         self._noted, self._hints = np.zeros(0, np.uint8), []
         self._misses = self._guesses = 0
 
+    def welcome(self) -> None:
+        """A hand has just come into view, and its partner may have too."""
+        self._misses = 0
+
     def hurry(self, hand: Hand) -> None:
         """This hand was just lost, and is probably still near."""
         self._misses = self._guesses = self._turn = 0
-        self._hints = [np.append(hand.crop.centre, (7 * hand.size, 128))]
+        self._hints = [_around(hand.crop.centre, hand.size)]
         self._unseen[0] += 1
 
     def search(self, frame: Frame, small: Array, hands: Sequence[Hand], step: float) -> list[Palm]:
@@ -58,9 +62,10 @@ class PalmSearch:
             return []
         changed = self._note_change(frame, small, hands)
         # Beside known hands, searches grow rare. But a sudden stir may be another hand's coming.
-        if hands and changed > _BURST * self._unrest + _LEAST_BURST:
-            self._turn, pause = 0, _NOTE_EVERY
-        self._unrest += 0.25 * (changed - self._unrest)
+        if hands and changed.mean() > _BURST * self._unrest + _LEAST_BURST:
+            middle = np.argwhere(changed).mean(axis=0)[::-1] / max(small.shape)
+            self._hints, pause = [_around(middle, max(hand.size for hand in hands))], _NOTE_EVERY
+        self._unrest += 0.25 * (float(changed.mean()) - self._unrest)
         if elapsed < pause:
             return []
         # Few frames a second do not mean fewer looks a second.
@@ -93,8 +98,8 @@ class PalmSearch:
     def _pause(self, hands: Sequence[Hand]) -> float:
         return min(0.15 + 0.2 * self._misses, 0.8) if hands else min(0.03 + 0.02 * self._misses, 0.2)
 
-    def _note_change(self, frame: Frame, small: Array, hands: Sequence[Hand]) -> float:
-        """Returns the share of the picture that changed away from `hands`."""
+    def _note_change(self, frame: Frame, small: Array, hands: Sequence[Hand]) -> Array:
+        """Returns a map of where the picture changed away from `hands`."""
         scale, self._noted_at = max(small.shape), frame.time
         if self._noted.shape != small.shape:
             least = min(_FEWEST_PIXELS / max(frame.width, frame.height), 1)
@@ -102,7 +107,7 @@ class PalmSearch:
             # Everything is worth one look, though any change comes first.
             self._unseen = [np.full(small.shape, 0.01, np.float32) for _ in self._windows]
             self._noted, self._crops, self._turn = small, [], 0
-            return 0.0
+            return np.zeros_like(small)
         before = lit_like(small, self._noted)
         changed = changed_cells(small, before)
         if not hands and changed.any():  # an empty room is not searched because its camera trembles
@@ -111,11 +116,11 @@ class PalmSearch:
         for crop in (*self._crops, *crops):
             x, y = np.clip(crop.centre * scale, -scale, 2 * scale).astype(int).tolist()
             cv2.circle(changed, (x, y), int(0.33 * min(crop.side, 2) * scale), 0, -1)
-        if (cells := np.count_nonzero(changed)) >= _FEWEST_CELLS:
+        if np.count_nonzero(changed) >= _FEWEST_CELLS:
             self._noted, self._crops = small, crops
             for unseen in self._unseen:
                 unseen += changed
-        return cells / changed.size
+        return changed
 
     def _next_window(self, scale: int, hands: Sequence[Hand]) -> Array | None:
         """x and y of its middle, its side and its pixels."""
@@ -132,6 +137,11 @@ class PalmSearch:
             unseen[max(y - reach, 0) : y + reach + 1, max(x - reach, 0) : x + reach + 1] = 0
             return np.array([(x + 0.5) / scale, (y + 0.5) / scale, side, pixels])
         return None
+
+
+def _around(centre: Array, size: float) -> Array:
+    """The window in which a hand of this size is best seen."""
+    return np.append(centre, (7 * size, 128))
 
 
 def _guess(centre: Array, side: float) -> Palm:

@@ -20,7 +20,8 @@ _MOST_DOUBTS = 4  # unsure readings in a row, after which it never was a hand;
 _MOST_DOUBTS_OF_A_HAND = 10  # or no longer is one
 _CROWDED = 1.6  # hand sizes between two hands, within which flow may confuse them
 _FEWEST_INSIDE = 4  # landmarks
-_IDLE = 1.0  # seconds
+_IDLE = 1.0  # seconds without a search
+_RESTED = 0.5  # seconds of stillness, after which a hand gives up its place to a fifth
 _OUTRUN = 4.0  # hand sizes
 _QUICK = 3.0  # hand sizes a second
 _BREAK = 10.0  # seconds without a frame, after which no hand is taken for one from before
@@ -139,7 +140,7 @@ class LandmarkTracker:
     def _take(self, palm: Palm, frame: Frame) -> None:
         held = self._held()
         spare = min(self._hands, key=lambda hand: (not hand.lost, hand.active_at), default=None)
-        if len(held) == MOST_HANDS and spare and frame.time - spare.active_at < _IDLE:
+        if len(held) == MOST_HANDS and spare and frame.time - spare.active_at < _RESTED:
             return
         reading = read_hand(frame, palm.crop, palm.is_silhouette)
         if not _shows_a_hand(reading, frame):
@@ -165,6 +166,7 @@ class LandmarkTracker:
         self._hands = [hand for hand in self._hands if not _may_have_become(hand, seen)]
         self._hands.append(Hand(self._identities, reading, frame))
         self._identities += 1
+        self._search.welcome()
 
 
 def _shows_a_hand(reading: Reading, frame: Frame) -> bool:
@@ -181,8 +183,9 @@ def _is_due(hand: Hand, time: float) -> bool:
         return age >= (0.15 if hand.lost else 0.06)
     # The last of a finger's way changes few pixels, so fingers that were moving get a second look anyway.
     change = max(hand.change, 0.09 * hand.reshaping)
-    # Change that has twice turned out to be only the background's, or the light's, counts for less.
-    news = min(change, 0.14) / (1 + min(hand.confirmed, 2)) + 0.08 * hand.travel
+    # Change counts for less where it has turned out to be only the background's, unless it is great in place.
+    trust = 1 if change > 0.15 and hand.travel < 0.5 else 1 + min(hand.confirmed, 2)
+    news = min(change, 0.14) / trust + 0.08 * hand.travel
     return age >= 0.06 and (news + 0.009) * age >= 0.019
 
 
