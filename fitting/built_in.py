@@ -35,7 +35,8 @@ _SWIPES_REGIMEN = Regimen(
 _DIGITS_REGIMEN = Regimen(effort=5, decay=0.05, ordinary=1, made_up=0.15, parts=0.4)
 # Chosen by the replay, on speakers who were left out.
 _SWIPE_THRESHOLD, _CIRCLE_THRESHOLD, _DIGIT_THRESHOLD, _POSE_THRESHOLD = 1.5, -0.5, -2.5, -0.2
-_STROKE_THRESHOLD = -0.5  # for the digit 1, which is much like a hand that is lowered
+# `up` is much like a hand that is raised into view, and the digit 1 like one that is lowered.
+_HIGHER = {"up": 1.3, "1": 2.0}
 
 
 def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
@@ -94,9 +95,8 @@ def fit_digits(sources: Sources, ordinary: Ordinary) -> Detector:
             )
         )
     unwanted = [draw(others[label]) for label in ("left", "right", "up") for _ in range(30)]
-    thresholds = [_STROKE_THRESHOLD if label == "1" else _DIGIT_THRESHOLD for label in labels]
     return replace(
-        _movements(labels, takes, unwanted, sources, ordinary, _DIGITS_REGIMEN, thresholds),
+        _movements(labels, takes, unwanted, sources, ordinary, _DIGITS_REGIMEN, _DIGIT_THRESHOLD),
         verifier=verifier,
     )
 
@@ -245,7 +245,7 @@ def _movements(
     return Detector(
         labels,
         None,
-        replace(scorer, thresholds=np.full(len(labels), thresholds)),
+        replace(scorer, thresholds=np.add(thresholds, [_HIGHER.get(label, 0) for label in labels])),
         None,
         np.zeros(len(labels), bool),
     )
