@@ -94,7 +94,7 @@ def fit_poses(
     # A longer hold is a better price for silence than a higher threshold, if the takes were held that long.
     lag = np.abs(np.arange(len(_HOLDS)) - _USUAL)[:, None]
     choice = (
-        (4 * (1 - kept) + 1.5 * confused + 0.3 * needed + 0.1 * lag).argmin(axis=0),
+        (5 * (1 - kept) + 1.5 * confused + 0.3 * needed + 0.1 * lag).argmin(axis=0),
         np.arange(len(gestures)),
     )
     thresholds = np.maximum(np.minimum(needed[choice], reached(network(positives), outputs[chosen])), 0)

@@ -14,7 +14,7 @@ from handcue.detection.ordinary import Ordinary
 from handcue.detection.training import fit_detector
 from handcue.errors import HandcueError
 from handcue.hands.observation import Observation
-from handcue.learning.classifier import MOST_PROTOTYPES, Classifier, Descriptions, stack
+from handcue.learning.classifier import MOST_PROTOTYPES, Classifier, Descriptions, Verdicts, stack
 from handcue.recognizer.prediction import ACCEPT, Prediction
 from handcue.recognizer.recipes import Recipe
 from handcue.recognizer.veto import Lookalike, Veto, find_lookalikes, vetoed, without_lookalikes
@@ -116,15 +116,26 @@ class Model:
         self, observations: Sequence[Any], measured: Sequence[Measured] | None = None
     ) -> list[Prediction]:
         found = [gestures_in(self.detector, each) if self.detector else [] for each in observations]
-        rows = []
-        for number, (observation, detections) in enumerate(zip(observations, found, strict=True)):
-            focus = _without_bystanders(observation, detections) if detections else observation
-            rows.append(measured[number] if measured and focus is observation else self.recipe.measure(focus))
-        verdicts = self.classifier.judge(describe(self.recipe, self.learnt, rows))
+        verdicts = self._judge(measured or [self.recipe.measure(each) for each in observations])
         return [
-            self._prediction(*each)
-            for each in zip(observations, found, verdicts.scores, verdicts.familiarity, strict=True)
+            self._prediction(observation, detections, *self._focused(observation, detections, *verdict))
+            for observation, detections, *verdict in zip(
+                observations, found, verdicts.scores, verdicts.familiarity, strict=True
+            )
         ]
+
+    def _judge(self, measured: Sequence[Measured]) -> Verdicts:
+        return self.classifier.judge(describe(self.recipe, self.learnt, measured))
+
+    def _focused(
+        self, observation: Any, detections: Sequence[Detection], scores: Array, familiarity: Array
+    ) -> tuple[Array, Array]:
+        """The scores and familiarity of the hands that fired alone, if the other hands only blur them."""
+        if detections and (focus := _without_bystanders(observation, detections)) is not observation:
+            alone = self._judge([self.recipe.measure(focus)])
+            if alone.familiarity.max() > familiarity.max():
+                return alone.scores[0], alone.familiarity[0]
+        return scores, familiarity
 
     def _prediction(
         self, observation: Any, detections: Sequence[Detection], scores: Array, familiarity: Array

@@ -6,7 +6,8 @@ import numpy as np
 from handcue.arrays import Array
 
 _NOISE = 6  # grey levels that a pixel of a shrunken picture may flicker by
-_CHANGED, _SWAY = 10, 0.4  # grey levels, and a share of an edge's contrast more
+_CHANGED = 10  # grey levels
+SWAY = 0.4  # pixels
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _CUT_SHARE = 0.35  # of the picture
 _CUT_LIKENESS = 0.7  # correlation
@@ -21,21 +22,21 @@ def changed_share(first: Array, second: Array) -> float:
     )
 
 
-def changed_cells(after: Array, before: Array) -> Array:
-    """1 where something has come or gone. Edges flicker as a body sways, so they must change by more."""
+def changed_cells(after: Array, before: Array, sway: float = 0) -> Array:
+    """1 where something has come or gone, and not where an edge has moved by `sway` pixels."""
     edges = cv2.morphologyEx(before, cv2.MORPH_GRADIENT, _NEIGHBOURS)
-    return (cv2.absdiff(after, before) > cv2.convertScaleAbs(edges, alpha=_SWAY, beta=_CHANGED)).view(
-        np.uint8
-    )
+    least = cv2.convertScaleAbs(edges, alpha=sway, beta=_CHANGED)
+    return (cv2.absdiff(after, before) > least).view(np.uint8)
 
 
-def aligned_with(after: Array, before: Array) -> Array:
-    """`before`, shifted as the camera was by a pixel or so: one step of Lucas and Kanade's method."""
+def changed_beyond_tremor(after: Array, before: Array) -> Array:
+    """As `changed_cells`, once a shift of the camera is undone by one step of Lucas and Kanade's method."""
     slopes = np.stack(cv2.spatialGradient(before)).reshape(2, -1) / np.float32(8)
     change = cv2.subtract(before, after, dtype=cv2.CV_32F).ravel()
     shift = np.linalg.solve(slopes @ slopes.T + np.eye(2), slopes @ change).clip(-1.5, 1.5)
     warp = np.column_stack([np.eye(2), shift])
-    return cv2.warpAffine(before, warp, before.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+    aligned = cv2.warpAffine(before, warp, before.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+    return changed_cells(after, aligned, min(float(np.hypot(*shift)), SWAY))
 
 
 def lit_like(after: Array, before: Array) -> Array:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from handcue.arrays import Array
-from handcue.tracking.change import aligned_with, changed_cells, lit_like
+from handcue.tracking.change import SWAY, changed_beyond_tremor, changed_cells, lit_like
 from handcue.tracking.landmarks.crop import Crop
 from handcue.tracking.landmarks.detection import Palm, find_palms
 from handcue.tracking.landmarks.hand import Hand
@@ -109,9 +109,10 @@ class PalmSearch:
             self._noted, self._crops, self._turn = small, [], 0
             return np.zeros_like(small)
         before = lit_like(small, self._noted)
-        changed = changed_cells(small, before)
+        # The body behind a near hand sways. Elsewhere so slight a change may be a far hand.
+        changed = changed_cells(small, before, SWAY * _are_near(hands))
         if not hands and changed.any():  # an empty room is not searched because its camera trembles
-            changed &= changed_cells(small, aligned_with(small, before))
+            changed &= changed_beyond_tremor(small, before)
         crops = [hand.crop for hand in hands]
         for crop in (*self._crops, *crops):
             x, y = np.clip(crop.centre * scale, -scale, 2 * scale).astype(int).tolist()
@@ -124,11 +125,10 @@ class PalmSearch:
 
     def _next_window(self, scale: int, hands: Sequence[Hand]) -> Array | None:
         """x and y of its middle, its side and its pixels."""
-        are_near = min((hand.size for hand in hands), default=0) > _NEAR
         for _ in self._windows:
             (side, pixels), unseen = self._windows[self._turn], self._unseen[self._turn]
             self._turn = (self._turn + 1) % len(self._windows)
-            if not unseen.any() or (are_near and pixels > _WINDOWS[0][1]):
+            if not unseen.any() or (_are_near(hands) and pixels > _WINDOWS[0][1]):
                 continue
             # Only the middle of a window counts as seen, since its edge may cut a hand in two.
             reach = scale if side == 1 else round(0.35 * side * scale)
@@ -137,6 +137,10 @@ class PalmSearch:
             unseen[max(y - reach, 0) : y + reach + 1, max(x - reach, 0) : x + reach + 1] = 0
             return np.array([(x + 0.5) / scale, (y + 0.5) / scale, side, pixels])
         return None
+
+
+def _are_near(hands: Sequence[Hand]) -> bool:
+    return min((hand.size for hand in hands), default=0) > _NEAR
 
 
 def _around(centre: Array, size: float) -> Array:
