@@ -34,9 +34,9 @@ _SWIPES_REGIMEN = Regimen(
 # One digit often begins or ends another, and hardly any is made by chance.
 _DIGITS_REGIMEN = Regimen(effort=5, decay=0.05, ordinary=1, made_up=0.15, parts=0.4)
 # Chosen by the replay, on speakers who were left out.
-_SWIPE_THRESHOLD, _CIRCLE_THRESHOLD, _DIGIT_THRESHOLD, _POSE_THRESHOLD = 1.5, -0.5, -2.5, -0.2
+_SWIPE_THRESHOLD, _CIRCLE_THRESHOLD, _DIGIT_THRESHOLD, _POSE_THRESHOLD = 1.9, -0.5, -2.5, -0.2
 # `up` is much like a hand that is raised into view, and the digit 1 like one that is lowered.
-_HIGHER = {"up": 1.3, "1": 2.0}
+_HIGHER = {"up": 0.9, "1": 2.0}
 
 
 def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:

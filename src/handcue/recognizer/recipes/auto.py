@@ -68,4 +68,6 @@ class Auto(Recipe[Observation]):
         return not observation.hands and bool(travel <= _LEAST_TRAVEL)
 
     def doubt(self, observation: Observation) -> str | None:
-        return super().doubt(observation) or (None if observation.hands else "no hand was seen in it")
+        if observation.hands:
+            return None
+        return "no hand was seen in it" + ", and nothing moves" * self.is_blank(observation)
