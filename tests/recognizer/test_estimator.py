@@ -86,7 +86,10 @@ def test_none_examples_reject_what_would_otherwise_pass(rendered_model):
 def test_review_names_the_mislabelled_and_the_empty_clip(rendered_model):
     odd = [render_gesture("right", 8), np.full((10, 120, 160, 3), 90, np.uint8)]
     review = handcue.load(rendered_model).partial_fit(odd, ["victory", "wave"]).review()
-    assert (review.doubts[18], review.doubts[19]) == ("it looks like right", "no hand was seen in it, and nothing moves")
+    assert (review.doubts[18], review.doubts[19]) == (
+        "it looks like right",
+        "no hand was seen in it, and nothing moves",
+    )
     assert len(review.doubts) <= 3  # a true `right` may resemble the mislabelled one
     assert ("victory", "right", 1) in review.confusions
 

@@ -25,9 +25,10 @@ _SHARPNESS = 8  # turns the SVM's scores into shares
 _MOST_NONES = 300
 _FIRED = 0.12  # added to the score of a gesture that the detector is sure of
 _SURE_OF_A_CLIP = 0.37  # the score at which the whole clip speaks for a gesture whose hands are hard to track
+_SURE_OF_A_POSE, _AS_TAUGHT = 0.6, 0.9  # the score and the familiarity at which it does for a pose
+_SURE_OF_ONE = 0.65  # and the familiarity at which it does for a lone gesture, whose score is always 1
 # A movement that fires in a clip with a lower score, and less surely, may be only a part of an untaught one.
 _LIKE_THE_CLIP, _BEYOND_DOUBT = 0.45, 0.9
-_SURE_OF_ONE = 0.65  # and the familiarity at which it does for a lone gesture, whose score is always 1
 
 
 @dataclass(frozen=True)
@@ -154,6 +155,9 @@ class Model:
             sure = float(fired[best])
         elif self.detector:
             is_clear = self.detector.elusive[best] and scores[best] > _SURE_OF_A_CLIP
+            # A clip may be cut shorter than a pose's hold time.
+            is_pose = self.detector.poses is not None and best in self.detector.poses.gestures
+            is_clear |= is_pose and scores[best] > _SURE_OF_A_POSE and sure > _AS_TAUGHT
             if not (sure > _SURE_OF_ONE if len(self.gestures) == 1 else is_clear):
                 sure *= 0.9 * ACCEPT
         return Prediction.of(

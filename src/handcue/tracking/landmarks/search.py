@@ -96,7 +96,9 @@ class PalmSearch:
         ]
 
     def _pause(self, hands: Sequence[Hand]) -> float:
-        return min(0.15 + 0.2 * self._misses, 0.8) if hands else min(0.03 + 0.02 * self._misses, 0.2)
+        if _are_near(hands):  # one person fills the picture
+            return min(0.15 + 0.2 * self._misses, 0.8)
+        return min(0.15 + 0.05 * self._misses, 0.4) if hands else min(0.03 + 0.02 * self._misses, 0.2)
 
     def _note_change(self, frame: Frame, small: Array, hands: Sequence[Hand]) -> Array:
         """Returns a map of where the picture changed away from `hands`."""
