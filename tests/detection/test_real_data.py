@@ -6,7 +6,7 @@ import pytest
 from benchmarks import common, replay
 from fitting.sources import Sources
 from handcue import Recognizer, load
-from handcue.evaluation.streams import events_in
+from handcue.detection.decoder import gestures_in
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -57,7 +57,7 @@ def test_few_false_events_in_talk(first_takes):
     assert sum(len(each.hands) for each in talk) > 50
     detectors = [part.detector for part in load("gestures", "poses", "digits").model.parts]
     detectors.append(taught(first_takes).detector)
-    usual, eager = ([sum(len(events_in(d, each, s)) for each in talk) for d in detectors] for s in (0.5, 1))
+    usual, eager = ([sum(len(gestures_in(d, each, n)) for each in talk) for d in detectors] for n in (0, 8))
     assert max(usual) <= 1
     assert sum(eager) > 5
 

@@ -57,7 +57,10 @@ def fit_detector(
 
 def _raised(scorer: Scorer, logits: Array) -> Scorer:
     """`logits` are for each gesture. One that is known by the scene's motion has no hand to misread."""
-    return replace(scorer, thresholds=scorer.thresholds + logits[scorer.gestures] * (scorer.hands > 0))
+    rise = logits[scorer.gestures] * (scorer.hands > 0)
+    # Real hands are misread as the takes were, and generated ones are not, so no fewer events are expected.
+    tails = replace(scorer.tails, once=scorer.tails.once + rise)
+    return replace(scorer, thresholds=scorer.thresholds + rise, tails=tails)
 
 
 def _background(observations: Sequence[Observation]) -> Background | None:
