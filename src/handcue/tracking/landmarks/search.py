@@ -23,6 +23,7 @@ _SILHOUETTE_EVERY = 3  # searches that find no hand at all
 _SMALLEST_GUESS = 0.3
 _NOTE_EVERY = 0.12  # seconds
 _BURST, _LEAST_BURST = 2.0, 0.003  # times the usual unrest, and a share of the picture more
+_ARMS = 8  # hand sizes across a window that shows a hand's partner too
 _NEAR = 0.09  # of the picture; the partner of so large a hand shows in the coarsest window
 
 
@@ -45,9 +46,10 @@ class PalmSearch:
         self._noted, self._hints = np.zeros(0, np.uint8), []
         self._misses = self._guesses = 0
 
-    def welcome(self) -> None:
-        """A hand has just come into view, and its partner may have too."""
+    def welcome(self, hand: Hand) -> None:
+        """This hand has just come into view, and its partner may have too."""
         self._misses = 0
+        self._hints.append(_around(hand.crop.centre, hand.size, _ARMS))
 
     def hurry(self, hand: Hand) -> None:
         """This hand was just lost, and is probably still near."""
@@ -98,7 +100,7 @@ class PalmSearch:
     def _pause(self, hands: Sequence[Hand]) -> float:
         if _are_near(hands):  # one person fills the picture
             return min(0.15 + 0.2 * self._misses, 0.8)
-        return min(0.15 + 0.05 * self._misses, 0.4) if hands else min(0.03 + 0.02 * self._misses, 0.2)
+        return min(0.03 + 0.015 * self._misses, 0.4) if hands else min(0.03 + 0.02 * self._misses, 0.2)
 
     def _note_change(self, frame: Frame, small: Array, hands: Sequence[Hand]) -> Array:
         """Returns a map of where the picture changed away from `hands`."""
@@ -145,9 +147,9 @@ def _are_near(hands: Sequence[Hand]) -> bool:
     return min((hand.size for hand in hands), default=0) > _NEAR
 
 
-def _around(centre: Array, size: float) -> Array:
-    """The window in which a hand of this size is best seen."""
-    return np.append(centre, (7 * size, 128))
+def _around(centre: Array, size: float, across: float = 7) -> Array:
+    """A window in which a hand of this size is well seen. `across` is in hand sizes."""
+    return np.append(centre, (across * size, 128))
 
 
 def _guess(centre: Array, side: float) -> Palm:

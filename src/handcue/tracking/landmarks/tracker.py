@@ -166,7 +166,7 @@ class LandmarkTracker:
         self._hands = [hand for hand in self._hands if not _may_have_become(hand, seen)]
         self._hands.append(Hand(self._identities, reading, frame))
         self._identities += 1
-        self._search.welcome()
+        self._search.welcome(self._hands[-1])
 
 
 def _shows_a_hand(reading: Reading, frame: Frame) -> bool:
