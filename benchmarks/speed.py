@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import av
 import numpy as np
 
 from benchmarks import peer
@@ -24,7 +25,13 @@ ROUNDS = 3  # the contestants take turns, so that a slow spell of the machine hi
 
 
 def count_frames(clips: Sequence[Path]) -> int:
-    return sum(1 for clip in clips for _ in read_frames(clip))
+    """Plain decoding with PyAV, on one thread."""
+    count = 0
+    for clip in clips:
+        with av.open(clip) as container:
+            container.streams.video[0].codec_context.thread_count = 1
+            count += sum(1 for _ in container.decode(video=0))
+    return count
 
 
 def taught(name: str) -> Recognizer:

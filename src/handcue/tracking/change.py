@@ -24,8 +24,10 @@ def changed_share(first: Array, second: Array) -> float:
 
 def changed_cells(after: Array, before: Array, sway: float = 0) -> Array:
     """1 where something has come or gone, and not where an edge has moved by `sway` pixels."""
-    edges = cv2.morphologyEx(before, cv2.MORPH_GRADIENT, _NEIGHBOURS)
-    least = cv2.convertScaleAbs(edges, alpha=sway, beta=_CHANGED)
+    least: Array | int = _CHANGED
+    if sway:
+        edges = cv2.morphologyEx(before, cv2.MORPH_GRADIENT, _NEIGHBOURS)
+        least = cv2.convertScaleAbs(edges, alpha=sway, beta=_CHANGED)
     return (cv2.absdiff(after, before) > least).view(np.uint8)
 
 

@@ -26,6 +26,9 @@ _FORMATS = "mov,matroska,avi,gif,mpegts,mpeg,mpegvideo,flv,asf,ogg,mxf,nut,dv,iv
 _UNTIMED_FORMATS = ("mjpeg", "mpjpeg", "jpeg_pipe")  # JPEG pictures end to end
 STREAM_FORMATS = ",".join(["rtsp", _FORMATS, *_UNTIMED_FORMATS])
 DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS), "threads": "1"}
+# A large picture is nearly always shrunk, which hides the edges of its blocks. So they are smoothed only in
+# frames that others are predicted from, which saves up to a fifth of the decoding.
+_LARGE, _LESS_DEBLOCKING = 1080, {"skip_loop_filter": "noref"}
 _FILE_OPTIONS = {"format_whitelist": ",".join([_FORMATS, *_UNTIMED_FORMATS]), "protocol_whitelist": "none"}
 _STILL = (
     "a still picture under another name; to use it as a photo, end its name as its format does, such as .jpg"
@@ -53,7 +56,8 @@ def video_stream(container: InputContainer, name: str) -> av.VideoStream:
     check_size(name, stream.width, stream.height)
     # Clips are decoded side by side, one a core, and threads would delay live frames.
     stream.codec_context.thread_count = 1
-    stream.codec_context.options = dict(DECODER_OPTIONS)
+    is_large = min(stream.width, stream.height) >= _LARGE
+    stream.codec_context.options = DECODER_OPTIONS | (_LESS_DEBLOCKING if is_large else {})
     return stream
 
 

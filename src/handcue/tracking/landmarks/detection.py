@@ -75,15 +75,20 @@ def find_palms(frame: Frame, region: Array, pixels: int, is_silhouette: bool = F
 def read_hand(frame: Frame, crop: Crop, is_silhouette: bool = False) -> Reading:
     """A silhouette shows the fingers less well, so it is read as one only where the plain picture fails."""
     picture = conditioned(crop.cut(frame, LANDMARK_SIDE), _HAND_BLUR)
-    outputs = [landmark_network()(tinted(picture))]
-    if is_silhouette := is_silhouette and outputs[0][1][0] < SURELY_PRESENT:
-        outputs.append(landmark_network()(as_silhouette(picture)))
-    pixels, presence, *_ = max(outputs, key=lambda each: each[1][0])
+    presence, pixels = _landmarks(tinted(picture))
+    is_silhouette = is_silhouette and presence < SURELY_PRESENT
+    if is_silhouette and (second := _landmarks(as_silhouette(picture)))[0] > presence:
+        presence, pixels = second
     turn = np.eye(3)
     turn[:2, :2] = crop.axes.T
     points = (pixels.reshape(21, 3) / LANDMARK_SIDE - (0.5, 0.5, 0)) * crop.side @ turn
     points[:, :2] += crop.centre
-    return Reading(points, float(presence[0]), bool(is_silhouette))
+    return Reading(points, presence, is_silhouette)
+
+
+def _landmarks(picture: Array) -> tuple[float, Array]:
+    pixels, presence, *_ = landmark_network()(picture)
+    return float(presence[0]), pixels
 
 
 @cache

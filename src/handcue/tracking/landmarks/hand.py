@@ -79,7 +79,7 @@ class Hand:
         self._patch = self._cut(frame)
         if (brightest := int(self._patch.max())) < _DIM:  # or its changes would pass for noise
             self._gain = min(_DIM / max(brightest, 1), _MOST_GAIN)
-            self._patch = self._cut(frame)
+            self._patch = self._brightened(self._patch)
         self._thumbnail = _thumbnail(self._patch)
         self.lost = self.hidden = False  # by the networks; behind another hand
         self.mark_checked(frame.time)
@@ -140,6 +140,9 @@ class Hand:
         warp = np.array([[step, 0, left], [0, step, top]])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         patch = cv2.warpAffine(grey, warp, (_PATCH, _PATCH), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        return self._brightened(patch)
+
+    def _brightened(self, patch: Array) -> Array:
         return patch if self._gain == 1 else cv2.convertScaleAbs(patch, alpha=self._gain)
 
 
