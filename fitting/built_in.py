@@ -29,14 +29,14 @@ _NOTHING_HELD = np.zeros(0, int)
 _MIRRORED = USERS_SIDE | {"clockwise": "counterclockwise", "counterclockwise": "clockwise"}
 _SWIPES = ("left", "right", "up", "down")
 _SWIPES_REGIMEN = Regimen(
-    effort=5, members=3, decay=0.05, ordinary=2, made_up=0.4, parts=0.08, unseen_ends=0.1, blur=1
+    effort=5, members=5, decay=0.05, ordinary=2, made_up=0.4, parts=0.08, unseen_ends=0.1, blur=1
 )
 # One digit often begins or ends another, and hardly any is made by chance.
 _DIGITS_REGIMEN = Regimen(effort=5, decay=0.05, ordinary=1, made_up=0.15, parts=0.4)
 # Chosen by the replay, on speakers who were left out.
-_SWIPE_THRESHOLD, _CIRCLE_THRESHOLD, _DIGIT_THRESHOLD, _POSE_THRESHOLD = 1.9, -0.5, -2.5, -0.2
+_SWIPE_THRESHOLD, _CIRCLE_THRESHOLD, _DIGIT_THRESHOLD, _POSE_THRESHOLD = 2.25, -0.5, -2.5, -0.2
 # `up` is much like a hand that is raised into view, and the digit 1 like one that is lowered.
-_HIGHER = {"up": 0.9, "1": 2.0}
+_HIGHER = {"up": 0.55, "1": 2.0}
 
 
 def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
@@ -48,10 +48,12 @@ def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
 
     ways = strokes.gestures()
     takes = [_movement(labels.index(label), draw(ways[label])) for label in labels for _ in range(90)]
-    open_hands = [hand for hand in fingers if raised_fingers(hand.shapes[:1])[0, 1:].min() > 0.8]
-    takes += [
-        _movement(labels.index(way), flick(way, open_hands, random)) for way in _SWIPES for _ in range(30)
+    palms = [hand for hand in fingers if _is_upright_palm(hand.shapes[0])]
+    flicks = [
+        _movement(labels.index(way), flick(way, palms, random)) for way in _SWIPES for _ in range(40)
     ]
+    drawn = [take.ticks for take in takes]
+    takes += flicks
     for name, repeats in (("airshapes", 2), ("flicks", 4), ("shrec21", 2)):
         for example in sources.examples(name):
             if example.label in _SWIPES:
@@ -71,7 +73,7 @@ def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
     near_misses = [draw(ways[NONE]) for _ in range(200)]
     upright = [take.ticks for take in takes if labels[take.gesture] in ("up", "down")]
     near_misses += [lifted(hand, random) for hand in upright if np.ptp(hand.palm[:, 1]) > 2]
-    return _movements(labels, takes, near_misses, sources, ordinary, _SWIPES_REGIMEN, thresholds)
+    return _movements(labels, takes, drawn, near_misses, sources, ordinary, _SWIPES_REGIMEN, thresholds)
 
 
 def fit_digits(sources: Sources, ordinary: Ordinary) -> Detector:
@@ -96,7 +98,7 @@ def fit_digits(sources: Sources, ordinary: Ordinary) -> Detector:
         )
     unwanted = [draw(others[label]) for label in ("left", "right", "up") for _ in range(30)]
     return replace(
-        _movements(labels, takes, unwanted, sources, ordinary, _DIGITS_REGIMEN, _DIGIT_THRESHOLD),
+        _movements(labels, takes, [take.ticks for take in takes], unwanted, sources, ordinary, _DIGITS_REGIMEN, _DIGIT_THRESHOLD),
         verifier=verifier,
     )
 
@@ -186,6 +188,11 @@ def _drawing_fingers(sources: Sources) -> list[Ticks]:
     return hands + sources.hands("airshapes", *_SWIPES)
 
 
+def _is_upright_palm(shape: np.ndarray) -> bool:
+    """Whether an open hand points up and faces the camera."""
+    return bool(raised_fingers(shape[None])[0, 1:].min() > 0.8 and shape[FORM + 7] < -0.9 and shape[-1] > 0.6)
+
+
 def _is_swipe(take: Take) -> bool:
     """Whether a hand with a raised finger goes somewhere. Some clips only open a fist."""
     first, last = take.core
@@ -219,6 +226,7 @@ def _against(sources: Sources, unwanted: Sequence[Ticks], segments: int) -> Back
 def _movements(
     labels: Sequence[str],
     takes: Sequence[Take],
+    drawn: Sequence[Ticks],
     unwanted: Sequence[Ticks],
     sources: Sources,
     ordinary: Ordinary,
@@ -231,7 +239,6 @@ def _movements(
     idle = np.concatenate([against.points[random.integers(len(against.points), size=2 * len(takes))], turned])
     shapes = shapes_of(idle)
     idle = idle[(shapes[:, FORM + 7] > -0.25) | (raised_fingers(shapes)[:, 1] < 0.3)]
-    drawn = [take.ticks for take in takes if not take.ticks.place.any()]
     unwanted = [*unwanted, *(unmeant(hand, idle[random.integers(len(idle))], random) for hand in 2 * drawn)]
     scorer = fit_movements(
         takes,

@@ -46,30 +46,46 @@ def drawing(
     return Ticks(0, points.astype(np.float32), moves.astype(np.float32), np.zeros((len(path), 3), np.float32))
 
 
-def flick(direction: str, fingers: Sequence[Ticks], random: np.random.Generator) -> Ticks:
-    """A quick sweep from the wrist, between two rests."""
-    moving, before, after = random.integers((4, 3, 6), (11, 14, 14))
+def flick(direction: str, palms: Sequence[Ticks], random: np.random.Generator) -> Ticks:
+    """A quick sweep from the wrist and knuckles, between two rests. `palms` are upright and face the camera."""
+    moving, before, after = random.integers((4, 2, 6), (11, 14, 14))
     done = (1 - np.cos(np.pi * np.clip(np.arange(-before, moving + after) / moving, 0, 1))) / 2
-    done = 1 - done if direction == "up" else done
-    hand = fingers[random.integers(len(fingers))].points[:1] * (random.choice((-1, 1)), 1, 1)
-    points = np.repeat(hand, len(done), axis=0)
-    zero, sense = np.zeros(len(done)), -1 if direction == "left" else 1
-    if direction in ("up", "down"):
-        turns = [(random.uniform(-10, 15) + random.uniform(60, 115) * done, zero, zero)]
-    else:  # edge on, and leaning toward the camera
-        edge = random.choice((-1, 1)) * (random.uniform(50, 110) + random.uniform(-150, 150) * (done - 0.5))
-        lean, sweep = random.uniform(0, 45), random.uniform(55, 110) * (done - random.uniform(0, 0.5))
-        turns = [(zero, edge, zero), (zero, zero, sense * sweep), (zero + lean, zero, zero)]
+    is_upright = direction in ("up", "down")
+    is_backhand = direction == "up" if is_upright else random.random() < 0.5
+    flexed, zero = 1 - done if is_backhand else done, np.zeros(len(done))
+    hand = palms[random.integers(len(palms))].points[:1]
+    # The more the knuckles bend, the less the wrist has to.
+    knuckles, whole = random.uniform(0, 130 if is_upright else 70), random.uniform(130, 175)
+    blurred = random.uniform(0, 70) * np.sin(np.pi * done)  # quick fingers are read as more bent than they are
+    points = _bent(np.repeat(hand, len(done), axis=0), knuckles * flexed + blurred, random.uniform(0, 0.6))
+    turns = [(random.uniform(-10, 15) + (whole - knuckles) * flexed, zero, zero)]
+    side = (-1 if direction == "left" else 1) * (-1 if is_backhand else 1)  # to which the hand flexes
+    if is_upright:
+        points = points * (random.choice((-1, 1)), 1, 1)
+    else:  # the thumb is on top, and the forearm slopes up
+        points = points * (side * np.sign(hand[0, 5, 0] - hand[0, 17, 0]), 1, 1)
+        roll = np.interp(flexed, (0, 0.6), (random.uniform(45 * is_backhand, 90), random.uniform(75, 100)))
+        slope = random.uniform(0, 40, 2)
+        turns += [(zero, zero, -side * roll), (-slope[0] * flexed, zero, -side * slope[1] * flexed)]
     for turn in turns:
         points = points @ rotations(np.column_stack(turn))
-    points = points @ rotations(random.normal(0, 9, (1, 3))) + smooth(
-        random.normal(0, 0.04, (len(done), 63)), 1.5
-    ).reshape(-1, 21, 3)
-    carried = np.outer(done, (0, 1, 0) if direction in ("up", "down") else (sense, 0, 0)) * random.uniform(
-        -0.3, 0.7
-    )
-    moves = steps(carried + np.outer(done, random.normal(0, (0.15, 0.25, 0.4))) - points[:, 0] * (1, 1, 0))
+    # The network reads too little depth, so fingers that point at the camera seem folded.
+    points = normalised(points @ rotations(random.normal(0, 9, (1, 3))) * (1, 1, random.uniform(0.2, 0.7)))
+    points += smooth(random.normal(0, 0.04, (len(done), 63)), 1.5).reshape(-1, 21, 3)
+    way = np.array((0, 1, 0) if is_upright else (side, 0, 0))
+    carried = np.outer(flexed, way * random.uniform(-0.4, 0.5) + random.normal(0, (0.15, 0.25, 0.4)))
+    moves = steps(carried - points[:, 0] * (1, 1, 0))
     return Ticks(0, points.astype(np.float32), moves.astype(np.float32), np.zeros((len(done), 3), np.float32))
+
+
+def _bent(points: np.ndarray, degrees: np.ndarray, curl: float) -> np.ndarray:
+    """Upright hands with their fingers bent toward the camera, and by `curl` as much at the next joint."""
+    fingers = points[:, 5:].reshape(-1, 4, 4, 3).copy()
+    for joint, share in ((1, curl), (0, 1)):
+        pivot = fingers[:, :, joint, None]
+        turn = rotations(np.outer(share * degrees, (1, 0, 0)))[:, None]
+        fingers[:, :, joint:] = pivot + (fingers[:, :, joint:] - pivot) @ turn
+    return np.hstack([points[:, :5], fingers.reshape(-1, 16, 3)])
 
 
 def unmeant(hand: Ticks, idle: np.ndarray, random: np.random.Generator) -> Ticks:
