@@ -21,11 +21,12 @@ _WAY_BACK = 26  # after a swipe, in which the opposite move is the hand returnin
 _SLOW_WAY_BACK = 60  # and in which it is, if it is much slower
 _REPEAT = 36  # within which one more stroke of a movement ends; a later end is a new gesture's
 _LONGEST_CORNER = 16  # for which a hand rests within one gesture
+_FORMING = 30  # within which a pose that is meant has become clear
 _RECALL = 10 * RATE  # for which a movement matters
 _BEGINNINGS_KEPT, _FAILURES_KEPT = 60, 26  # since they were last seen
 
 _RIVALS = 3  # gestures as which one movement is verified
-_LINGERING, _MOST_LINGERING = 1.0, 1.5  # logits a second, and in all
+_LINGERING, _MOST_LINGERING = 1.0, 2.5  # logits a second, and in all
 
 
 @dataclass(frozen=True, eq=False)
@@ -225,7 +226,8 @@ class Decoder:
         """A pose that is meant is clear at once. One that is nearly there for long must become clearer."""
         key, end = (pose.hands, pose.match.label), pose.match.end
         first, _ = self._failed.pop(key, (end, end))
-        if pose.match.margin > min(_LINGERING * (end - first) / RATE, _MOST_LINGERING):
+        lingered = end - min(first, pose.match.start + _FORMING)
+        if pose.match.margin > min(_LINGERING * lingered / RATE, _MOST_LINGERING):
             return True
         self._failed[key] = first, end
         return False

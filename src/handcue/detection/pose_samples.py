@@ -54,7 +54,7 @@ class PoseSamples:
         return self._plain(pairs)
 
     def made_up(self, takes: Array) -> Array:
-        """The poses with other fingers, turned far, or with a partner that does something else."""
+        """The poses with other fingers, turned far, hanging, or with a partner that does something else."""
         random, pairs, count = self._random, self.held(takes), len(takes)
         paired = ~np.isnan(pairs[:, 1, 0, 0])
         which = np.arange(count), (paired & (random.random(count) < 0.5)).astype(int)
@@ -65,6 +65,7 @@ class PoseSamples:
         pairs[which] = np.where(
             (random.random(count) < 0.25)[:, None, None], pairs[which] @ far_rotations(count, random), changed
         )
+        pairs[::10, 0] = hanging(self.held(takes[::10])[:, 0], random)
         pairs[paired & (random.random(count) < 0.15), 1] = np.nan
         if self.pairs:
             joined = ~paired & (random.random(count) < 0.2)

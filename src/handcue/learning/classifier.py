@@ -81,7 +81,7 @@ class Classifier:
             distances = distances_between(self.cues, take(described, block), self.prototypes)
             scores.append(self.svm.scores(self.fusion.kernel(distances)))
             novelty = np.minimum.reduceat(self.rejection.novelty(distances), firsts, axis=1)
-            limit = np.full((len(novelty), 1), self.rejection.limit)
+            limit = self.rejection.limits(self.labels)
             if self.nones:  # a clip must also be nearer to a class than to these
                 to_nones = self.rejection.novelty(
                     distances_between(self.cues, take(described, block), self.nones)

@@ -30,6 +30,11 @@ class Rejection:
         usual = float(np.quantile(nearest, 0.95, method="lower")) if len(nearest) else 0.0
         return cls(weights, scales, max(least, _MARGIN * usual))
 
+    def limits(self, labels: Array) -> Array:
+        """(classes,) A gesture with few of the examples is given as much room as if all had so few."""
+        counts = np.bincount(labels)
+        return self.limit + _FEW_EXAMPLES * np.maximum(1 / counts - 1 / counts.mean(), 0)
+
     def novelty(self, distances: Array) -> Array:
         """Squared distances (cues, n, m) to (n, m), over the cues that both clips show."""
         present = ~np.isnan(distances)

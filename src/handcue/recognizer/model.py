@@ -11,6 +11,7 @@ from handcue.datasets.labels import NONE, Label
 from handcue.detection.decoder import Detection, gestures_in
 from handcue.detection.detector import Detector
 from handcue.detection.ordinary import Ordinary
+from handcue.detection.scanner import Scanner
 from handcue.detection.training import fit_detector
 from handcue.errors import HandcueError
 from handcue.hands.observation import Observation
@@ -24,11 +25,10 @@ Measured = Sequence[Any]  # a clip's measurement by each cue
 _SHARPNESS = 8  # turns the SVM's scores into shares
 _MOST_NONES = 300
 _FIRED = 0.12  # added to the score of a gesture that the detector is sure of
-_SURE_OF_A_CLIP = 0.37  # the score at which the whole clip speaks for a gesture whose hands are hard to track
-_SURE_OF_A_POSE, _AS_TAUGHT = 0.6, 0.9  # the score and the familiarity at which it does for a pose
-_SURE_OF_ONE = 0.65  # and the familiarity at which it does for a lone gesture, whose score is always 1
-# A movement that fires in a clip with a lower score, and less surely, may be only a part of an untaught one.
+# A gesture that fires in a clip with a lower score, and less surely, may be only a part of an untaught one.
 _LIKE_THE_CLIP, _BEYOND_DOUBT = 0.45, 0.9
+_CLEAR, _CLEAR_IF_ELUSIVE = 0.55, 0.28  # a clip's score times its familiarity
+_NEARLY = 1.0  # logits
 
 
 @dataclass(frozen=True)
@@ -144,8 +144,7 @@ class Model:
         fired = np.zeros(len(self.gestures))
         for detection in detections:
             number = self.gestures.index(detection.label)
-            is_narrow = not detection.candidate.match.is_pose and detection.confidence < _BEYOND_DOUBT
-            if not is_narrow or scores[number] > _LIKE_THE_CLIP:
+            if detection.confidence > _BEYOND_DOUBT or scores[number] > _LIKE_THE_CLIP:
                 fired[number] = max(fired[number], detection.confidence)
         evidence = scores + _FIRED * fired
         votes = np.exp(_SHARPNESS * (evidence - evidence.max()))
@@ -153,16 +152,21 @@ class Model:
         sure = 0.0 if self.recipe.is_blank(observation) else float(familiarity[best])
         if self.detector and fired[best]:
             sure = float(fired[best])
-        elif self.detector:
-            is_clear = self.detector.elusive[best] and scores[best] > _SURE_OF_A_CLIP
-            # A clip may be cut shorter than a pose's hold time.
-            is_pose = self.detector.poses is not None and best in self.detector.poses.gestures
-            is_clear |= is_pose and scores[best] > _SURE_OF_A_POSE and sure > _AS_TAUGHT
-            if not (sure > _SURE_OF_ONE if len(self.gestures) == 1 else is_clear):
-                sure *= 0.9 * ACCEPT
+        elif self.detector and not _is_clear(self.detector, observation, int(best), scores[best] * sure):
+            sure *= 0.9 * ACCEPT
         return Prediction.of(
             dict(zip(self.gestures, (votes / votes.sum()).tolist(), strict=True)), sure, len(detections)
         )
+
+
+def _is_clear(detector: Detector, observation: Observation, gesture: int, likeness: float) -> bool:
+    """Whether a clip shows a gesture that did not fire: it may be too short for a hold, or badly tracked."""
+    if detector.elusive[gesture]:
+        return likeness > _CLEAR_IF_ELUSIVE
+    return likeness > _CLEAR and any(
+        each.match.label == detector.labels[gesture] and each.match.kind != "beginning"
+        for each in Scanner([(detector, False)], _NEARLY).scan(observation, final=True)
+    )
 
 
 def fit_classifier(

@@ -70,4 +70,4 @@ class Auto(Recipe[Observation]):
     def doubt(self, observation: Observation) -> str | None:
         if observation.hands:
             return None
-        return "no hand was seen in it" + ", and nothing moves" * self.is_blank(observation)
+        return "no hand was seen in it" + (", and nothing moves" if self.is_blank(observation) else "")
