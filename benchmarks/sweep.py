@@ -68,7 +68,6 @@ SCENES = {
 }
 SPARSE = {"21 hours, video": "21h.mkv", "21 hours, landmarks": "21h.npz"}
 SPARSE |= {"59 minutes, video": "59min.mkv", "59 minutes, landmarks": "59min.npz"}
-PAGE_SIDE = 640  # the browser shrinks a camera's frames to this before it sends them
 
 
 def command(*arguments: object, may_fail: bool = False) -> str:
@@ -175,7 +174,7 @@ def served() -> Iterator[Row]:
         if is_landmarks(made(name)):
             continue
         model_of(data or "few")  # fills the cache
-        messages = [message(frame.rgb(PAGE_SIDE), frame.time) for frame in read_frames(made(name))]
+        messages = [message(frame.rgb(), frame.time) for frame in read_frames(made(name))]
         with page(data or "few", *(["--outputs", rules] * bool(controls))) as (server, url):
             learning, hands = cpu_of(server), []
             with connect(f"{url.replace('http', 'ws')}/api/live?taught={bool(data)}", proxy=None) as socket:

@@ -6,7 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from fitting import strokes
-from fitting.generated import drawing, duration, flick, lifted, posed, rendered, unmeant
+from fitting.generated import (
+    between_gestures,
+    drawing,
+    duration,
+    entering,
+    flick,
+    lifted,
+    posed,
+    rendered,
+    unmeant,
+)
 from fitting.sources import USERS_SIDE, Sources
 from handcue.datasets import NONE
 from handcue.detection.background import Background
@@ -29,14 +39,13 @@ _NOTHING_HELD = np.zeros(0, int)
 _MIRRORED = USERS_SIDE | {"clockwise": "counterclockwise", "counterclockwise": "clockwise"}
 _SWIPES = ("left", "right", "up", "down")
 _SWIPES_REGIMEN = Regimen(
-    effort=5, members=5, decay=0.05, ordinary=2, made_up=0.4, parts=0.08, unseen_ends=0.1, blur=1
+    effort=8, members=4, decay=0.05, ordinary=2, made_up=0.4, parts=0.08, unseen_ends=0.1, blur=1
 )
 # One digit often begins or ends another, and hardly any is made by chance.
 _DIGITS_REGIMEN = Regimen(effort=5, decay=0.05, ordinary=1, made_up=0.15, parts=0.4)
 # Chosen by the replay, on speakers who were left out.
-_SWIPE_THRESHOLD, _CIRCLE_THRESHOLD, _DIGIT_THRESHOLD, _POSE_THRESHOLD = 2.25, -0.5, -2.5, -0.2
-# `up` is much like a hand that is raised into view, and the digit 1 like one that is lowered.
-_HIGHER = {"up": 0.55, "1": 2.0}
+_SWIPE_THRESHOLD, _CIRCLE_THRESHOLD, _DIGIT_THRESHOLD, _POSE_THRESHOLD = 2.7, -0.5, -2.5, -0.2
+_HIGHER = {"1": 2.0}  # it is much like a hand that is lowered
 
 
 def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
@@ -49,12 +58,10 @@ def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
     ways = strokes.gestures()
     takes = [_movement(labels.index(label), draw(ways[label])) for label in labels for _ in range(90)]
     palms = [hand for hand in fingers if _is_upright_palm(hand.shapes[0])]
-    flicks = [
-        _movement(labels.index(way), flick(way, palms, random)) for way in _SWIPES for _ in range(40)
-    ]
-    drawn = [take.ticks for take in takes]
+    flicks = [_movement(labels.index(way), flick(way, palms, random)) for way in _SWIPES for _ in range(50)]
+    drawn = [hand for take in takes for hand in (take.ticks, take.ticks.mirrored())]
     takes += flicks
-    for name, repeats in (("airshapes", 2), ("flicks", 4), ("shrec21", 2)):
+    for name, repeats in (("airshapes", 4), ("flicks", 4), ("shrec21", 2)):
         for example in sources.examples(name):
             if example.label in _SWIPES:
                 label = USERS_SIDE[example.label] if name == "shrec21" else example.label
@@ -73,6 +80,8 @@ def fit_gestures(sources: Sources, ordinary: Ordinary) -> Detector:
     near_misses = [draw(ways[NONE]) for _ in range(200)]
     upright = [take.ticks for take in takes if labels[take.gesture] in ("up", "down")]
     near_misses += [lifted(hand, random) for hand in upright if np.ptp(hand.palm[:, 1]) > 2]
+    near_misses += [entering(draw(ways["up"]), random) for _ in range(150)]
+    near_misses += [way for hand in between_gestures() for way in (hand, hand.mirrored())]
     return _movements(labels, takes, drawn, near_misses, sources, ordinary, _SWIPES_REGIMEN, thresholds)
 
 
@@ -98,7 +107,16 @@ def fit_digits(sources: Sources, ordinary: Ordinary) -> Detector:
         )
     unwanted = [draw(others[label]) for label in ("left", "right", "up") for _ in range(30)]
     return replace(
-        _movements(labels, takes, [take.ticks for take in takes], unwanted, sources, ordinary, _DIGITS_REGIMEN, _DIGIT_THRESHOLD),
+        _movements(
+            labels,
+            takes,
+            [take.ticks for take in takes],
+            unwanted,
+            sources,
+            ordinary,
+            _DIGITS_REGIMEN,
+            _DIGIT_THRESHOLD,
+        ),
         verifier=verifier,
     )
 
@@ -233,7 +251,7 @@ def _movements(
     regimen: Regimen,
     thresholds: float | Sequence[float],
 ) -> Detector:
-    against, random = _against(sources, [], 90_000), np.random.default_rng(1)
+    against, random = _against(sources, between_gestures(), 90_000), np.random.default_rng(1)
     # Hands whose fingers hang, lie flat or curl: real ones, and drawing ones that are turned so.
     turned = np.array([take.ticks.points[0] for take in takes]) @ far_rotations(len(takes), random)
     idle = np.concatenate([against.points[random.integers(len(against.points), size=2 * len(takes))], turned])

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
-from handcue.demo import render_gesture
+from handcue.demo import render_gesture, render_stream
 from handcue.detection.ticks import RATE, Ticks
 from handcue.hands.geometry import length, unit
 from handcue.hands.observation import Observation
@@ -47,7 +48,7 @@ def drawing(
 
 
 def flick(direction: str, palms: Sequence[Ticks], random: np.random.Generator) -> Ticks:
-    """A quick sweep from the wrist and knuckles, between two rests. `palms` are upright and face the camera."""
+    """A quick sweep from the wrist and knuckles, between two rests. `palms` face the camera."""
     moving, before, after = random.integers((4, 2, 6), (11, 14, 14))
     done = (1 - np.cos(np.pi * np.clip(np.arange(-before, moving + after) / moving, 0, 1))) / 2
     is_upright = direction in ("up", "down")
@@ -56,7 +57,9 @@ def flick(direction: str, palms: Sequence[Ticks], random: np.random.Generator) -
     hand = palms[random.integers(len(palms))].points[:1]
     # The more the knuckles bend, the less the wrist has to.
     knuckles, whole = random.uniform(0, 130 if is_upright else 70), random.uniform(130, 175)
-    blurred = random.uniform(0, 70) * np.sin(np.pi * done)  # quick fingers are read as more bent than they are
+    blurred = random.uniform(0, 70) * np.sin(
+        np.pi * done
+    )  # quick fingers are read as more bent than they are
     points = _bent(np.repeat(hand, len(done), axis=0), knuckles * flexed + blurred, random.uniform(0, 0.6))
     turns = [(random.uniform(-10, 15) + (whole - knuckles) * flexed, zero, zero)]
     side = (-1 if direction == "left" else 1) * (-1 if is_backhand else 1)  # to which the hand flexes
@@ -111,11 +114,30 @@ def lifted(hand: Ticks, random: np.random.Generator) -> Ticks:
     return replace(hand, points=points, moves=hand.moves + steps(hand.points[:, 0] - points[:, 0]))
 
 
+def entering(hand: Ticks, random: np.random.Generator) -> Ticks:
+    """The end of the same movement, by a hand that comes into view at speed."""
+    done = arc_length(hand.palm)
+    return hand.at(slice(int(np.searchsorted(done, random.uniform(0.35, 0.7) * done[-1])), None))
+
+
 @cache
 def rendered(name: str) -> list[Observation]:
     """What the tracker makes of rendered people who show this gesture. The tests use other seeds."""
     clips = (render_gesture(name, seed, fps=15, left_hand=seed % 2 == 1) for seed in range(1000, 1008))
     return [observe(clip, 15) for clip in clips]
+
+
+@cache
+def between_gestures() -> list[Ticks]:
+    """Rendered hands that relax after one swipe and go to the start of the next."""
+    hands = []
+    for seed in range(1000, 1016):
+        names = np.random.default_rng(seed).choice(("left", "right", "up", "down"), 5).tolist()
+        stream = render_stream(names, seed, fps=15, left_hand=seed % 2 == 1)
+        tracks = observe(stream.frames(), 15).hands
+        for (_, _, end), (_, start, _) in pairwise(stream.truth):
+            hands += [Ticks.of(part) for track in tracks if (part := track.between(end, start))]
+    return [hand for hand in hands if len(hand) > RATE]
 
 
 def duration(stroke: np.ndarray, size: float, pace: float) -> float:

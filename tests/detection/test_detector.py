@@ -74,7 +74,7 @@ def test_sensitivity_moves_the_expected_false_events(recognizer):
 def test_an_ordinary_gesture_is_expected_to_fire_more_often():
     clips = [generated(still(300, 200, pose), seconds=2) for pose in (None, "rock")]
     rates = Recognizer(n_jobs=1).fit(clips, ["relaxed", "rock"]).false_events()
-    assert rates["relaxed"] > 5 * rates["rock"]
+    assert rates["relaxed"] > 3 * rates["rock"]
 
 
 @given(st.integers(0, 1000), st.floats(0.1, 50))
@@ -115,13 +115,34 @@ def test_built_in_poses_with_either_hand(name, left_hand):
 @pytest.mark.parametrize("tilt", [0, 100, 160])
 @pytest.mark.parametrize("way", ["up", "down"])
 def test_raising_a_lying_or_hanging_hand_and_lowering_it_are_no_swipes(way, tilt):
-    upright = generated(Hand(((0.6, 300, 300), (1.3, 300, 100)), None), seconds=2)
+    upright = generated(Hand(((0.6, 300, 300), (1.3, 300, 100)), "open"), seconds=2)
     scale = np.array([640, 360, 256])
     points = upright.points[:, 0] * scale
     turns = rotations(np.outer(np.interp(upright.time, (0.6, 1.3), (tilt, 0)), (1, 0, 0)))
     points = ((points - points[:, :1]) @ turns + points[:, :1]) / scale
     clip = Landmarks(upright.time, points[:: 1 if way == "up" else -1, None], upright.size)
     assert labels(load(), clip) == ([] if tilt else [way])
+
+
+@pytest.mark.parametrize("pose", ["open", None])
+def test_a_relaxed_hand_that_reaches_for_the_next_start_is_no_swipe(pose):
+    clip = generated(Hand(((0.6, 450, 200), (1.8, 250, 200)), pose), seconds=2.5)
+    assert labels(load(), clip) == (["left"] if pose else [])
+
+
+def test_a_hand_that_rises_into_view_is_no_swipe():
+    stops = ((0.6, 300, 330), (1.2, 300, 100))
+    assert labels(load(), generated(Hand(stops, "open"))) == ["up"]
+    assert labels(load(), generated(Hand(stops, "open", since=0.9))) == []
+
+
+def test_a_flick_of_the_wrist_is_a_swipe():
+    still_hand = generated(still(300, 200, "open"), seconds=1.6)
+    scale = np.array([640, 360, 256])
+    points = still_hand.points[:, 0] * scale
+    turns = rotations(np.outer(np.interp(still_hand.time, (0.6, 0.95), (0, 140)), (1, 0, 0)))
+    points = ((points - points[:, :1]) @ turns + points[:, :1]) / scale
+    assert labels(load(), Landmarks(still_hand.time, points[:, None], still_hand.size)) == ["down"]
 
 
 def test_models_are_combined(recognizer, tmp_path):

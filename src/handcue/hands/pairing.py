@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from handcue.hands.geometry import length, rightness
+from handcue.hands.geometry import hand_size, length, rightness
 from handcue.hands.paths import nearest
 from handcue.hands.shape import held_out
 from handcue.hands.track import HandTrack
@@ -41,7 +41,7 @@ def find_performer(tracks: Sequence[HandTrack]) -> Performer:
 
 def could_pair(first: HandTrack, second: HandTrack) -> bool:
     """Whether two hands that are in view together are plausibly one person's."""
-    small, large = sorted((first.size, second.size))
+    small, large = sorted((_settled_size(first), _settled_size(second)))
     together = first.between(second.start, second.end)
     if together is None or small < _SAME_PERSON * large:
         return False
@@ -64,6 +64,12 @@ def prominence(track: HandTrack) -> float:
     """Between two hands that keep still, the one that shows a pose comes first."""
     busy = max(activity(track), _ACTIVE * held_out(track.points).any(axis=1).mean())
     return (track.end - track.start + 0.03) * track.size * (0.03 + min(busy, 1.5))
+
+
+def _settled_size(track: HandTrack) -> float:
+    """The first few readings of a small hand make it too large."""
+    sizes = np.sort(hand_size(track.points[len(track.times) // 2 :]))
+    return float(sizes[len(sizes) // 2])
 
 
 def _overlap(first: HandTrack, second: HandTrack) -> float:

@@ -25,7 +25,7 @@ Measured = Sequence[Any]  # a clip's measurement by each cue
 _SHARPNESS = 8  # turns the SVM's scores into shares
 _MOST_NONES = 300
 _FIRED = 0.12  # added to the score of a gesture that the detector is sure of
-# A gesture that fires in a clip with a lower score, and less surely, may be only a part of an untaught one.
+# A movement that fires in a clip with a lower score, and less surely, may be only a part of an untaught one.
 _LIKE_THE_CLIP, _BEYOND_DOUBT = 0.45, 0.9
 _CLEAR, _CLEAR_IF_ELUSIVE = 0.55, 0.28  # a clip's score times its familiarity
 _NEARLY = 1.0  # logits
@@ -144,7 +144,8 @@ class Model:
         fired = np.zeros(len(self.gestures))
         for detection in detections:
             number = self.gestures.index(detection.label)
-            if detection.confidence > _BEYOND_DOUBT or scores[number] > _LIKE_THE_CLIP:
+            is_narrow = not detection.candidate.match.is_pose and detection.confidence < _BEYOND_DOUBT
+            if not is_narrow or scores[number] > _LIKE_THE_CLIP:
                 fired[number] = max(fired[number], detection.confidence)
         evidence = scores + _FIRED * fired
         votes = np.exp(_SHARPNESS * (evidence - evidence.max()))
