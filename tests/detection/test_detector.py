@@ -140,7 +140,7 @@ def test_a_flick_of_the_wrist_is_a_swipe():
     still_hand = generated(still(300, 200, "open"), seconds=1.6)
     scale = np.array([640, 360, 256])
     points = still_hand.points[:, 0] * scale
-    turns = rotations(np.outer(np.interp(still_hand.time, (0.6, 0.95), (0, 140)), (1, 0, 0)))
+    turns = rotations(np.outer(np.interp(still_hand.time, (0.6, 0.95), (0, 110)), (1, 0, 0)))
     points = ((points - points[:, :1]) @ turns + points[:, :1]) / scale
     assert labels(load(), Landmarks(still_hand.time, points[:, None], still_hand.size)) == ["down"]
 

@@ -46,7 +46,10 @@ def rightness(points: Array) -> Array:
 
 
 def dot(first: Array, second: Array) -> Array:
-    return np.einsum("...d,...d->...", first, second)
+    """Along the last axis. `np.einsum` and `np.vecdot` take five times as long over so short a one."""
+    products = first * second
+    rows = products.reshape(-1, products.shape[-1])
+    return (rows @ np.ones(rows.shape[1], rows.dtype)).reshape(products.shape[:-1])
 
 
 def length(vectors: Array) -> Array:
