@@ -100,6 +100,14 @@ def test_train_teaches_each_repeat_and_says_so(tmp_path):
     assert CliRunner().invoke(cli.app, ["predict", str(tmp_path / "one.npz"), "-m", str(model)]).stderr == ""
 
 
+def test_what_the_repeats_of_one_recording_share_does_not_weigh_the_cues():
+    names = ["left", "victory"]
+    once = Recognizer(n_jobs=1).fit([take(name) for name in names], names)
+    thrice = Recognizer(n_jobs=1).fit([in_turn(name, name, name)[0] for name in names], names)
+    assert len(thrice.model.examples) == 6
+    assert thrice.model.cue_weights == pytest.approx(once.model.cue_weights)
+
+
 def test_real_takes_in_a_row_are_counted(shared):
     """Each person's first three takes of a number, joined by cuts."""
     for person in ("s01", "s02", "s03"):

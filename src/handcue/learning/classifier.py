@@ -45,12 +45,16 @@ class Classifier:
         least_squares: bool,
         most_prototypes: int = MOST_PROTOTYPES,
         nones: Descriptions | None = None,
+        recordings: Array | None = None,
     ) -> "Classifier":
-        """`labels` holds each of 0..k-1."""
+        """`labels` holds each of 0..k-1. Examples with the same number in `recordings` were cut from one."""
         chosen = even_sample(labels, most_prototypes)
         prototypes, known = take(described, chosen), labels[chosen]
         distances = distances_between(cues, prototypes, prototypes)
-        few = even_sample(known, _MOST_TO_WEIGH)
+        # Repeats in one recording share its background, which would pass for the best cue of all.
+        apart = np.unique(chosen if recordings is None else recordings[chosen], return_index=True)[1]
+        apart.sort()
+        few = apart[even_sample(known[apart], _MOST_TO_WEIGH)]
         among_few = distances[:, few[:, None], few]
         fusion = weigh(among_few, known[few])
         kernel = fusion.kernel(distances)

@@ -28,6 +28,7 @@ _FIRED = 0.12  # added to the score of a gesture that the detector is sure of
 # A movement that fires in a clip with a lower score, and less surely, may be only a part of an untaught one.
 _LIKE_THE_CLIP, _BEYOND_DOUBT = 0.45, 0.9
 _CLEAR, _CLEAR_IF_ELUSIVE = 0.55, 0.28  # a clip's score times its familiarity
+_FAMILIAR = 0.7  # from here on, a clip is judged with all its hands
 _NEARLY = 1.0  # logits
 
 
@@ -94,6 +95,7 @@ class Model:
             labels,
             [measured[index] for index in nones[-_MOST_NONES:]],
             effort.most_prototypes,
+            _recordings([examples[index] for index in taught]),
         )
         return cls(recipe, examples, learnt, classifier, gestures, detector, measured, lookalikes)
 
@@ -132,7 +134,8 @@ class Model:
         self, observation: Any, detections: Sequence[Detection], scores: Array, familiarity: Array
     ) -> tuple[Array, Array]:
         """The scores and familiarity of the hands that fired alone, if the other hands only blur them."""
-        if detections and (focus := _without_bystanders(observation, detections)) is not observation:
+        is_blurred = detections and familiarity.max() < _FAMILIAR
+        if is_blurred and (focus := _without_bystanders(observation, detections)) is not observation:
             alone = self._judge([self.recipe.measure(focus)])
             if alone.familiarity.max() > familiarity.max():
                 return alone.scores[0], alone.familiarity[0]
@@ -176,13 +179,25 @@ def fit_classifier(
     labels: Array,
     nones: Sequence[Measured] = (),
     most_prototypes: int = MOST_PROTOTYPES,
+    recordings: Array | None = None,
 ) -> tuple[list[Arrays], Classifier]:
     """What each cue learns from the takes, and the classifier on top."""
     cues = recipe.cues()
     learnt = [cue.learn([take[number] for take in takes], labels) for number, cue in enumerate(cues)]
     described, unwanted = describe(recipe, learnt, takes), describe(recipe, learnt, nones) if nones else None
     return learnt, Classifier.fit(
-        cues, described, labels, recipe.weigh, recipe.least_squares, most_prototypes, unwanted
+        cues, described, labels, recipe.weigh, recipe.least_squares, most_prototypes, unwanted, recordings
+    )
+
+
+def _recordings(examples: Sequence[Example]) -> Array:
+    """For each example, the index of the first that was cut from the same clip."""
+    firsts: dict[tuple[Label, str, str], int] = {}
+    return np.array(
+        [
+            firsts.setdefault((each.label, each.name, each.content), index) if each.repeat else index
+            for index, each in enumerate(examples)
+        ]
     )
 
 
