@@ -57,7 +57,7 @@ def video_stream(container: InputContainer, name: str) -> av.VideoStream:
     # Clips are decoded side by side, one a core, and threads would delay live frames.
     stream.codec_context.thread_count = 1
     is_large = min(stream.width, stream.height) >= _LARGE
-    stream.codec_context.options = DECODER_OPTIONS | (_LESS_DEBLOCKING if is_large else {})
+    stream.codec_context.options = {**DECODER_OPTIONS, **(_LESS_DEBLOCKING if is_large else {})}
     return stream
 
 
