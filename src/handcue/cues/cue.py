@@ -35,5 +35,5 @@ class Cue(ABC):
 
     def distances(self, first: Array, second: Array) -> Array:
         """Squared distances between the rows of (n, d) and (m, d), as (n, m)."""
-        squared = np.einsum("ij,ij->i", first, first)[:, None] + np.einsum("ij,ij->i", second, second)
+        squared = np.vecdot(first, first)[:, None] + np.vecdot(second, second)
         return np.maximum(squared - 2 * first @ second.T, 0)

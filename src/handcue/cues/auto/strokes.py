@@ -2,6 +2,7 @@
 
 import math
 
+import cv2
 import numpy as np
 
 from handcue.arrays import Array
@@ -26,9 +27,12 @@ def steady(path: Array, slack: float) -> Array:
 def warped_distances(first: Array, second: Array, band: int) -> Array:
     """Dynamic time warping of (n, steps, d) against (m, steps, d), as (n, m) mean squared distances."""
     # With these two more columns, a matrix product gives squared distances.
-    left = np.concatenate([-2 * first, _squares(first), np.ones_like(first[..., :1])], axis=-1)
-    right = np.concatenate([second, np.ones_like(second[..., :1]), _squares(second)], axis=-1)
-    left, right = left.transpose(1, 0, 2), np.ascontiguousarray(right.transpose(1, 2, 0))
+    squares = np.vecdot(first, first)[..., None]
+    left = np.concatenate([-2 * first, squares, np.ones_like(squares)], axis=-1).transpose(1, 0, 2)
+    right = np.ones((second.shape[1], second.shape[2] + 2, len(second)), second.dtype)
+    # OpenCV transposes several times faster than NumPy.
+    right[:, :-2] = cv2.transpose(second.reshape(len(second), -1)).reshape(*second.shape[1:], -1)
+    np.einsum("sdm,sdm->sm", right[:, :-2], right[:, :-2], out=right[:, -1])
     rows = max(1, _PAIRS_AT_ONCE // len(second))
     blocks = [_warp(left[:, start : start + rows], right, band) for start in range(0, len(first), rows)]
     return np.maximum(np.concatenate(blocks), 0) / first.shape[1]
@@ -48,7 +52,3 @@ def _warp(left: Array, right: Array, band: int) -> Array:
         np.minimum(cells, totals[start + 1 : stop + 1 : 2], out=cells)
         cells += left[low:high][::-1] @ right[low:high]
     return totals[centre]
-
-
-def _squares(points: Array) -> Array:
-    return np.einsum("...d,...d->...", points, points)[..., None]
