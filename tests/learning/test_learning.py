@@ -8,6 +8,7 @@ from handcue.cues.auto.strokes import warped_distances
 from handcue.evaluation.protocols import PROTOCOLS, default_protocol, splits
 from handcue.learning.alignment import aligned_weights
 from handcue.learning.classifier import even_sample
+from handcue.learning.rejection import Rejection
 from handcue.learning.svm import fit_least_squares, fit_pairwise
 from handcue.table import Table
 
@@ -119,3 +120,10 @@ def test_a_table_forgets_all_but_one_earlier_row(rows, before):
         table.append(time, value=time)
     table.forget(before)
     assert list(table.between()["value"]) == list(range(max(0, min(before, rows) - 1), rows))
+
+
+def test_a_gesture_with_few_of_the_examples_gets_a_wider_limit():
+    rejection = Rejection(np.ones(1), np.ones(1), 1.2)
+    assert rejection.limits(np.repeat([0, 1], 5)).tolist() == [1.2, 1.2]
+    rare, common = rejection.limits(np.repeat([0, 1], [1, 23]))
+    assert rare > 1.5 and common == 1.2

@@ -247,3 +247,11 @@ def test_phone_recordings_match_their_twins(shared):
             near = [twin for twin in twins if abs(twin.time - frame.time) < 2.5 * step]
             assert min(difference(frame.rgb(640), twin.rgb()) for twin in near) < 3.5, original
             assert min(difference(frame.grey(320), twin.grey(320)) for twin in near) < 3, original
+
+
+def test_large_video_does_not_drift_from_a_full_decoding(tmp_path):
+    write_video(tmp_path / "a.mp4", (cv2.resize(frame, (1920, 1080)) for frame in CLEAN[:12]))
+    with av.open(tmp_path / "a.mp4") as container:
+        full = [frame.to_ndarray(format="yuv420p")[:1080] for frame in container.decode(video=0)]
+    for frame, luma in zip(read_frames(tmp_path / "a.mp4"), full, strict=True):
+        assert np.abs(frame.grey() - (luma - 16.0) * 255 / 219).mean() < 1
