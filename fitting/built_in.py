@@ -106,19 +106,11 @@ def fit_digits(sources: Sources, ordinary: Ordinary) -> Detector:
             )
         )
     unwanted = [draw(others[label]) for label in ("left", "right", "up") for _ in range(30)]
-    return replace(
-        _movements(
-            labels,
-            takes,
-            [take.ticks for take in takes],
-            unwanted,
-            sources,
-            ordinary,
-            _DIGITS_REGIMEN,
-            _DIGIT_THRESHOLD,
-        ),
-        verifier=verifier,
+    drawn = [take.ticks for take in takes]
+    detector = _movements(
+        labels, takes, drawn, unwanted, sources, ordinary, _DIGITS_REGIMEN, _DIGIT_THRESHOLD
     )
+    return replace(detector, verifier=verifier)
 
 
 def fit_built_in_poses(sources: Sources, ordinary: Ordinary) -> Detector:
@@ -251,6 +243,7 @@ def _movements(
     regimen: Regimen,
     thresholds: float | Sequence[float],
 ) -> Detector:
+    """The paths of `drawn` are also shown with idle fingers, as nothing. A flick ends with such fingers."""
     against, random = _against(sources, between_gestures(), 90_000), np.random.default_rng(1)
     # Hands whose fingers hang, lie flat or curl: real ones, and drawing ones that are turned so.
     turned = np.array([take.ticks.points[0] for take in takes]) @ far_rotations(len(takes), random)

@@ -57,9 +57,8 @@ def flick(direction: str, palms: Sequence[Ticks], random: np.random.Generator) -
     hand = palms[random.integers(len(palms))].points[:1]
     # The more the knuckles bend, the less the wrist has to.
     knuckles, whole = random.uniform(0, 130 if is_upright else 70), random.uniform(130, 175)
-    blurred = random.uniform(0, 70) * np.sin(
-        np.pi * done
-    )  # quick fingers are read as more bent than they are
+    # Quick fingers are read as more bent than they are.
+    blurred = random.uniform(0, 70) * np.sin(np.pi * done)
     points = _bent(np.repeat(hand, len(done), axis=0), knuckles * flexed + blurred, random.uniform(0, 0.6))
     turns = [(random.uniform(-10, 15) + (whole - knuckles) * flexed, zero, zero)]
     side = (-1 if direction == "left" else 1) * (-1 if is_backhand else 1)  # to which the hand flexes

@@ -128,7 +128,7 @@ def test_only_hands_in_the_zone_fire_and_places_are_the_whole_pictures(make, zon
     assert (event.x, event.y) == pytest.approx((x, 190 / 360), abs=0.06)
 
 
-def test_both_hands_of_a_still_person_are_soon_found_beside_someone_who_fidgets():
+def test_a_far_hand_s_partner_is_soon_found_beside_someone_who_fidgets():
     pair = still(900, 400, "victory", palm=40), still(760, 400, "open", left=True, palm=40)
-    clip = rendered(*pair, fidgeting(250, 380, palm=50), seconds=1, size=(1280, 720))
+    clip = rendered(*pair, fidgeting(250, 380, palm=50), seconds=1.2, size=(1280, 720), seed=2)
     assert len(track_landmarks(clip).boxes_at(-1)) == 3

@@ -29,7 +29,7 @@ _FIRED = 0.12  # added to the score of a gesture that the detector is sure of
 _LIKE_THE_CLIP, _BEYOND_DOUBT = 0.45, 0.9
 _CLEAR, _CLEAR_IF_ELUSIVE = 0.55, 0.28  # a clip's score times its familiarity
 _FAMILIAR = 0.7  # from here on, a clip is judged with all its hands
-_NEARLY = 1.0  # logits
+_NEARLY = 1.0  # logits by which thresholds are lowered to see what nearly fires
 
 
 @dataclass(frozen=True)
