@@ -333,4 +333,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    from benchmarks import replay  # the workers find its cached functions only under this name
+
+    replay.main()
