@@ -18,6 +18,7 @@ from ui.harness import PATIENCE, message, settled, upload, wait_for
 
 from handcue import cli
 from handcue.demo import render_gesture, render_stream
+from handcue.recognizer.model import Model
 from handcue.ui import app, sockets
 from handcue.ui.learner import Learner
 from handcue.ui.live import LEAD_IN, Watcher
@@ -243,6 +244,26 @@ def test_the_retrain_command_runs_in_another_folder(client, folder, tmp_path, mo
     monkeypatch.chdir(tmp_path)
     run(*shlex.split(state.json()["snippets"]["train"])[1:])
     assert (tmp_path / "gestures.handcue").is_file()
+
+
+def test_a_review_gives_way_to_a_new_take(client, videos, tmp_path, monkeypatch):
+    write_video(eighth := tmp_path / "eighth.mp4", render_gesture("left", 4))
+    sizes, in_fold, uploaded, fit = [], threading.Event(), threading.Event(), Model.fit
+
+    def noting_the_size(recipe, examples, *more):
+        sizes.append(len(examples))
+        if len(examples) < 7 and not in_fold.is_set():
+            in_fold.set()
+            uploaded.wait(PATIENCE)
+        return fit(recipe, examples, *more)
+
+    monkeypatch.setattr(Model, "fit", noting_the_size)
+    upload(client, "right", videos / "spare.mp4").raise_for_status()
+    assert in_fold.wait(PATIENCE)
+    upload(client, "left", eighth).raise_for_status()
+    uploaded.set()
+    assert settled(client)["model"]["takes"] == 8
+    assert (sizes[0], sizes[2]) == (7, 8)  # with one fold between them, and not three
 
 
 @pytest.mark.parametrize("query", ["", "?taught=true"])

@@ -1,7 +1,7 @@
 """What cross-validation says about a model's own examples, and which of them look wrong."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -35,7 +35,8 @@ class Review:
     untested: list[Label] = field(default_factory=list)  # gestures that the accuracy says nothing about
 
 
-def review(vocabulary: Vocabulary) -> Review:
+def review(vocabulary: Vocabulary, before_fold: Callable[[], None] = lambda: None) -> Review:
+    """Each fold takes seconds. `before_fold` may raise, to give up on a review that is no longer wanted."""
     if not vocabulary.taught:
         return Review(None, False, [], {})
     examples, recipe = vocabulary.examples, vocabulary.recipe
@@ -43,7 +44,7 @@ def review(vocabulary: Vocabulary) -> Review:
     model = vocabulary.taught[0] if is_whole else Model.fit(recipe, examples)
     measured = model.measured or [recipe.measure(example.observation) for example in examples]
     labels = np.array([-1 if each.label == NONE else model.gestures.index(each.label) for each in examples])
-    held_out, by_person = _cross_validate(model, measured, labels)
+    held_out, by_person = _cross_validate(model, measured, labels, before_fold)
 
     confusions = Counter(
         (examples[i].label, p.best) for i, p in held_out.items() if p.best != examples[i].label
@@ -64,7 +65,7 @@ def review(vocabulary: Vocabulary) -> Review:
 
 
 def _cross_validate(
-    model: Model, measured: Sequence[Measured], labels: Array
+    model: Model, measured: Sequence[Measured], labels: Array, before_fold: Callable[[], None]
 ) -> tuple[dict[int, Prediction], bool]:
     """Every fold learns all of `none`, so a gesture that it silences is seen to fail."""
     examples, taught = model.examples, np.flatnonzero(labels >= 0)
@@ -72,6 +73,7 @@ def _cross_validate(
     by_person = _person_folds([examples[i] for i in taught.tolist()], labels[taught], count)
     held_out: dict[int, Prediction] = {}
     for rows in by_person or stratified_folds(labels[taught], count):
+        before_fold()
         test = taught[rows].tolist()
         train = sorted(set(range(len(examples))) - set(test))
         fold = Model.fit(

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from handcue import Recognizer, load
@@ -10,7 +11,7 @@ from handcue.datasets import NONE
 from handcue.errors import ClipError, HandcueError
 from handcue.recognizer.model import Example
 from handcue.recognizer.repeats import split_repeats
-from handcue.recognizer.review import Review
+from handcue.recognizer.review import Review, review
 from handcue.ui.library import Library, Take
 
 _LOOK_EVERY = 2.0  # seconds between looks for files that other programs added or removed
@@ -28,6 +29,10 @@ class Fit:
     review: Review | None = None  # follows the model a moment later
     error: str | None = None
     built_in: Recognizer | None = None  # the built-in gestures, heeding `none`; None if it has no take
+
+
+class _OutdatedError(Exception):
+    """The folder has changed, or the server is stopping."""
 
 
 def has_gesture(takes: Iterable[Take]) -> bool:
@@ -65,8 +70,8 @@ class Learner:
                 takes = self._library.takes()
                 if takes != self.fit.takes:
                     self._learn(takes)
-                if self.fit.recognizer and not self.fit.review and not self._due.is_set():
-                    self._publish(replace(self.fit, review=self.fit.recognizer.review()))
+                if self.fit.recognizer and not self.fit.review:
+                    self._review(self.fit.recognizer)
             except Exception as error:  # the page shows it, and the next take gets a new try
                 if not isinstance(error, HandcueError):
                     _log.exception("learning failed")
@@ -95,6 +100,17 @@ class Learner:
         learnt = [(take, each) for take, example in examples.items() for each in split_repeats([example])]
         recognizer.fit_examples([example for _, example in learnt])
         self._publish(Fit(takes, [take for take, _ in learnt], recognizer, built_in=built_in))
+
+    def _review(self, recognizer: Recognizer) -> None:
+        """A review takes longer than learning, so it gives way to a new take."""
+
+        def give_way() -> None:
+            if self._due.is_set():
+                raise _OutdatedError
+
+        with suppress(_OutdatedError):
+            give_way()
+            self._publish(replace(self.fit, review=review(recognizer.model, give_way)))
 
     def _publish(self, fit: Fit) -> None:
         self.fit = fit
