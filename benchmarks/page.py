@@ -21,7 +21,7 @@ from tests.ui.harness import chromium, server, write_camera
 
 SIZE = (640, 480)
 WATCH_SECONDS = 10
-NEW_TAKES = 5
+IN_A_ROW = 5
 
 # A drawing is on screen with the browser's next frame, so that is when its delay is taken.
 _TIME_THE_OVERLAY = """async (seconds) => {
@@ -65,11 +65,19 @@ def measure(page: Page) -> None:
     print(f"Behind the camera: median {median:.0f} ms, 95th percentile {slow:.0f} ms")
 
     page.evaluate(_TIME_THE_TAKES)
-    page.get_by_label("Takes in a row").select_option(str(NEW_TAKES))
+    alone = [record(page, 1) for _ in range(3)]
+    print(f"From a take to the model: median {np.median(alone):.1f} s, at most {max(alone):.1f} s")
+    print(f"From the last of {IN_A_ROW} takes in a row: {record(page, IN_A_ROW):.1f} s")
+
+
+def record(page: Page, takes: int) -> float:
+    """The seconds from the end of the last take until the page shows them all in the model."""
+    wanted = len(page.evaluate("waits")) + takes
+    page.get_by_label("Takes in a row").select_option(str(takes))
     page.get_by_role("button", name="Record").first.click()
-    while len(waits := page.evaluate("waits")) < NEW_TAKES:
-        time.sleep(1)
-    print(f"From a take to the model: median {np.median(waits):.0f} ms, at most {max(waits):.0f} ms")
+    while len(waits := page.evaluate("waits")) < wanted:
+        time.sleep(0.2)
+    return waits[-1] / 1000
 
 
 def photograph(page: Page, path: Path) -> None:

@@ -54,6 +54,13 @@ def test_a_shaky_rendered_hand_holds_once():
     assert 0 < events[-1].fired - stream.truth[0][2] < 0.4  # the hand takes 0.2 s to relax
 
 
+@pytest.mark.parametrize("pose", ["victory", "fist"])
+def test_a_hand_that_is_never_still_fires_once_it_has_stayed_in_place(pose):
+    events = spot(spotter(), acted((pose, 6), tremor=0.15))
+    assert edges(events) == [(pose, "start"), (pose, "end")]
+    assert 1.5 < events[0].fired < 2.5
+
+
 def test_a_hold_outlasts_a_few_lost_or_misread_frames():
     held = ("fist", 1)
     events = spot(spotter(), acted(held, (None, 0.15), held, ("open", 0.07), held, tremor=0.04))

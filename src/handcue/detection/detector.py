@@ -21,6 +21,7 @@ _BEGUN = -1.3  # the logit from which a movement may be under way
 _SLACK = 2.0
 _NETWORK = 0.5  # the weight of a network's margin beside the verifier's support
 _RIVAL = 0.5  # logits by which another pose may lead for a moment, while one is being held
+_TREMBLING = 44  # ticks after which a hand that is never quite still has stayed in place all the same
 
 
 class Match(NamedTuple):
@@ -95,7 +96,8 @@ class Detector:
         places = places_of(ticks, partner)
         winning = np.where(scores >= best - _RIVAL, scores, EXCLUDED)
         for output in np.flatnonzero(is_shown[ends].any(axis=0)):
-            steady = steady_scores(winning[:, output, None], places, scorer.ticks[output, 0])[:, 0]
+            holds = scorer.ticks[output, 0], _TREMBLING
+            steady = np.maximum(*(steady_scores(winning[:, output, None], places, h)[:, 0] for h in holds))
             since = np.maximum.accumulate(np.where(is_shown[:, output], 0, np.arange(len(ticks)) + 1))
             for end in ends[is_shown[ends, output]].tolist():
                 margin = float(steady[end] - thresholds[output])

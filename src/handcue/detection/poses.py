@@ -31,9 +31,10 @@ def steady_scores(scores: Array, places: Array, hold: int) -> Array:
     """(T, K): the least of each score over the last `hold` ticks, if the hand stayed in place throughout."""
     steady = np.full(scores.shape, EXCLUDED)
     if len(scores) >= hold:
+        # (d, hold, ends), since NumPy reduces many times faster with the long axis last.
+        recent = sliding_window_view(np.ascontiguousarray(places.T), len(places) - hold + 1, axis=1)
         # Fingers are still on their way as a pose begins.
-        recent = sliding_window_view(places, hold, axis=0)[..., 2:]
-        still = np.ptp(recent, axis=-1).max(axis=1) < _STRAY * (0.5 + hold / 20)
+        still = np.ptp(recent[:, 2:], axis=1).max(axis=0) < _STRAY * (0.5 + hold / 20)
         steady[hold - 1 :][still] = sliding_window_view(scores, hold, axis=0)[still].min(axis=-1)
     return steady
 
