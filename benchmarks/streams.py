@@ -20,6 +20,7 @@ from handcue import Recognizer, load
 from handcue.datasets import NONE
 from handcue.detection.decoder import detect
 from handcue.detection.detector import Detector
+from handcue.detection.ordinary import shipped_ordinary
 from handcue.evaluation.events import StreamScore, score_events
 from handcue.evaluation.streams import events_in
 from handcue.hands.observation import Observation
@@ -117,11 +118,13 @@ def _poses_fired(observation: Observation, *detectors: Detector) -> dict[object,
 
 
 def fitting_rows() -> Iterator[Row]:
-    """CPU seconds, from cached observations."""
+    """CPU seconds, from cached observations. A process's first fit also generates the ordinary hands."""
     examples = examples_of("smarthome")
     few = [each for label in HOME for each in [each for each in examples if each.label == label][::4][:5]]
+    shipped_ordinary.cache_clear()
     for title, taught in (
         ("10 gestures of 5 takes", few),
+        ("them again", few),
         (f"{len(examples)} clips of 17 gestures", examples),
     ):
         fresh = [
