@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 from joblib import Parallel, delayed
 
@@ -18,7 +17,6 @@ from handcue.threads import one_thread
 from handcue.video.folders import entries
 
 DATA = Path(os.environ.get("HANDCUE_DATA", "../shared"), "data")
-Result = TypeVar("Result")
 
 
 @cache
@@ -33,13 +31,13 @@ def examples_of(name: str) -> list[Example]:
     return observe_with_progress(Recognizer(), clips_of(name))
 
 
-def on_every_core(work: Callable[..., Result], *arguments: Iterable[object]) -> Iterator[Result]:
+def on_every_core[Result](work: Callable[..., Result], *arguments: Iterable[object]) -> Iterator[Result]:
     """As `map`."""
     jobs = (delayed(_on_one_thread)(work, *each) for each in zip(*arguments, strict=True))
     return Parallel(-1, return_as="generator")(jobs)
 
 
-def _on_one_thread(work: Callable[..., Result], *arguments: object) -> Result:
+def _on_one_thread[Result](work: Callable[..., Result], *arguments: object) -> Result:
     with one_thread():
         return work(*arguments)
 

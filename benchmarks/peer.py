@@ -18,7 +18,7 @@ STEPS = 30
 
 def run_mediapipe(jobs: Sequence[tuple[str, str | None]], complexity: int = 1, hands: int = 2) -> float:
     """CPU seconds for these (clip, file to save its landmarks in) pairs."""
-    python = peer_python("mediapipe", ["mediapipe==0.10.21", "av"])
+    python = peer_python("mediapipe", ["mediapipe==0.10.21", "av"], "3.12")  # the last that it supports
     order = json.dumps({"complexity": complexity, "hands": hands, "jobs": jobs})
     script = Path(__file__).with_name("peer_hands.py")
     done = subprocess.run([python, script], input=order, capture_output=True, text=True)

@@ -100,7 +100,9 @@ def test_the_filter_never_overshoots(steps):
 
 def test_the_filter_calms_noise_and_keeps_up_with_speed():
     times, noise = np.arange(90) / 30, np.random.default_rng(0).normal(0, 0.01, 90)
-    still, fast = (np.real(list(map(OneEuro(1, 4), times, signal))) for signal in (noise, 5 * times + noise))
+    still, fast = (
+        np.real(list(map(OneEuro(1, 4), times, signal, strict=True))) for signal in (noise, 5 * times + noise)
+    )
     assert still[10:].std() < 0.5 * noise.std() and 5 * times[-1] - fast[-1] < 5 / 30
 
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 pytest.importorskip("fastapi")
-import httpx
+import httpx2
 from fastapi import WebSocketDisconnect
 from fastapi.testclient import TestClient
 from ui.harness import PATIENCE, server
@@ -110,7 +110,7 @@ def test_https_with_a_token(tmp_path):
     trust = ssl.create_default_context(cafile=certificate)
     with (
         server(tmp_path / "data", "--certificate", certificate, "--key", key, "--token", TOKEN) as url,
-        httpx.Client(verify=trust, trust_env=False, timeout=PATIENCE) as client,
+        httpx2.Client(verify=trust, trust_env=False, timeout=PATIENCE) as client,
     ):
         home = url.partition("?")[0]
         assert client.get(home).status_code == 401

@@ -2,7 +2,7 @@
 
 import shutil
 
-import httpx
+import httpx2
 import pytest
 from PIL import Image
 from support.teaching import in_turn, take
@@ -22,7 +22,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def client(folder):
-    with server(folder) as url, httpx.Client(base_url=url, trust_env=False, timeout=PATIENCE) as client:
+    with server(folder) as url, httpx2.Client(base_url=url, trust_env=False, timeout=PATIENCE) as client:
         yield client
 
 

@@ -4,7 +4,6 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TypeVar
 
 from rich import box, progress
 from rich.console import Console
@@ -20,11 +19,10 @@ from handcue.video import Frame, clip_name
 from handcue.video.source import Source
 from handcue.wording import counted, roughly
 
-Item = TypeVar("Item")
 SOME_CLIPS_FAILED = 3  # the exit status when the job was done without them
 
 
-def with_progress(items: Iterable[Item], total: int, title: str) -> Iterator[Item]:
+def with_progress[Item](items: Iterable[Item], total: int, title: str) -> Iterator[Item]:
     with _progress(title, progress.MofNCompleteColumn()) as bar:
         yield from bar.track(items, total)
 

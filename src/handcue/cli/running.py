@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
-def print_event(event: "Event", as_json: bool, phases: bool, moves: bool, clip: str | None = None) -> None:
+def print_event(event: Event, as_json: bool, phases: bool, moves: bool, clip: str | None = None) -> None:
     from handcue.spotting.event import without_phases
 
     shown = event if phases else without_phases(event)

@@ -93,7 +93,7 @@ def _check_target(target: Path, kind: FileKind, clip: str) -> None:
     check_writable(target, kind)
 
 
-def _print_frames(found: "Track") -> None:
+def _print_frames(found: Track) -> None:
     import json
 
     for frame, time in enumerate(found.times):
@@ -109,7 +109,7 @@ def _print_frames(found: "Track") -> None:
         print(json.dumps(line))
 
 
-def _print_summary(clip: str, found: "Track") -> None:
+def _print_summary(clip: str, found: Track) -> None:
     frames = len(found.times)
     print(f"{clip}: a hand in {sum(len(found.boxes_at(i)) > 0 for i in range(frames))} of {frames} frames")
     for state, count in Counter(found.states).most_common():

@@ -83,7 +83,7 @@ def train(
         raise typer.Exit(SOME_CLIPS_FAILED)
 
 
-def _print_repeats(examples: Sequence["Example"]) -> None:
+def _print_repeats(examples: Sequence[Example]) -> None:
     clips: list[list[Example]] = []
     for example in examples:
         if example.repeat == 1:
@@ -101,7 +101,7 @@ def _print_repeats(examples: Sequence["Example"]) -> None:
     )
 
 
-def _print_review(recognizer: "Recognizer") -> None:
+def _print_review(recognizer: Recognizer) -> None:
     if not recognizer.model.taught:
         return
     review, examples = recognizer.review(), recognizer.model.examples

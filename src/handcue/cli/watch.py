@@ -114,7 +114,7 @@ def watch(
             raise typer.Exit(SOME_CLIPS_FAILED)
 
 
-def _prepare(given: dict[str, Any], rules: Path | None, live: bool) -> tuple["WatchSettings", "Watcher"]:
+def _prepare(given: dict[str, Any], rules: Path | None, live: bool) -> tuple[WatchSettings, Watcher]:
     """Options overrule the file's `[watch]` table."""
     from handcue.outputs.rules import build_outputs, read_rules
     from handcue.outputs.settings import WatchSettings
@@ -132,7 +132,7 @@ def _prepare(given: dict[str, Any], rules: Path | None, live: bool) -> tuple["Wa
     return settings, Watcher(spotter, outputs)
 
 
-def _print_score(score: "StreamScore", as_json: bool) -> None:
+def _print_score(score: StreamScore, as_json: bool) -> None:
     if as_json:
         print(json.dumps(score.to_json()))
         return

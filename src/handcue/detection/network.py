@@ -23,7 +23,7 @@ class Network:
         return self.hidden(features) @ self.second[:-1] + self.second[-1]
 
     @classmethod
-    def mean(cls, members: Sequence["Network"]) -> "Network":
+    def mean(cls, members: Sequence[Network]) -> Network:
         """One wider network whose logits are the mean of theirs."""
         bias = np.sum([each.second[-1] for each in members], axis=0)
         second = np.vstack([*(each.second[:-1] for each in members), bias]) / np.float32(len(members))

@@ -92,17 +92,17 @@ class Candidate:
         """The most ticks in a row, from then to the end of the match, in which the hand was still."""
         return longest_run(~restless(self.ticks)[max(tick - self.ticks.first, 0) : self.rows.stop])
 
-    def shares_a_hand(self, other: "Candidate") -> bool:
+    def shares_a_hand(self, other: Candidate) -> bool:
         return any(hand in other.hands for hand in self.hands)
 
-    def clashes(self, other: "Candidate") -> bool:
+    def clashes(self, other: Candidate) -> bool:
         """Whether the two cannot both be gestures."""
         a, b = self.match, other.match
         shared = min(a.end, b.end) - max(a.start, b.start)
         return shared > 0.3 * min(a.end - a.start, b.end - b.start) - 1 and self.shares_a_hand(other)
 
     @cached_property
-    def verified(self) -> "Candidate":
+    def verified(self) -> Candidate:
         """This takes a millisecond or two, so it is asked only of a candidate that is about to fire."""
         match = self.detector.verified(self.match, self.ticks, self.partner)
         if match.margin > 0 and len(self.hands) == 1 and (own := self.tracks.get(self.hands[0])):

@@ -37,11 +37,11 @@ class Segments:
     def __len__(self) -> int:
         return len(self.ticks)
 
-    def __getitem__(self, rows: Array | slice) -> "Segments":
+    def __getitem__(self, rows: Array | slice) -> Segments:
         return Segments(*(getattr(self, each.name)[rows] for each in fields(self)))
 
     @classmethod
-    def joined(cls, parts: Sequence["Segments"]) -> "Segments":
+    def joined(cls, parts: Sequence[Segments]) -> Segments:
         return cls(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(cls)))
 
     def features(self) -> Array:

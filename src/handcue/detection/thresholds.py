@@ -19,7 +19,7 @@ class Tails:
     scale: Array
 
     @classmethod
-    def of(cls, peaks: Array, hours: float) -> "Tails":
+    def of(cls, peaks: Array, hours: float) -> Tails:
         """From the highest score of each ordinary stretch, (stretches, outputs)."""
         top = np.sort(peaks, axis=0)[-_TAIL - 1 :]
         scale = np.clip((top[1:] - top[0]).mean(axis=0), 0.6, 2.0)

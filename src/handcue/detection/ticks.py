@@ -27,7 +27,7 @@ class Ticks:
     place: Array  # (T, 3) x and y of the palm and its size, as fractions of the picture
 
     @classmethod
-    def of(cls, track: HandTrack) -> "Ticks":
+    def of(cls, track: HandTrack) -> Ticks:
         first = round(track.start * RATE)
         times = np.arange(first, round(track.end * RATE) + 1) / RATE
         points = interpolate(times, track.times, track.points)
@@ -40,7 +40,7 @@ class Ticks:
         )
 
     @classmethod
-    def of_scene(cls, scene: Scene, start: float, end: float) -> "Ticks":
+    def of_scene(cls, scene: Scene, start: float, end: float) -> Ticks:
         """The dominant motion, as a hand without a shape."""
         first, last = round(start * RATE), round(end * RATE)
         moves = np.zeros((last - first + 1, 3), np.float32)
@@ -51,7 +51,7 @@ class Ticks:
         return cls(first, np.zeros((len(moves), 21, 3), np.float32), smooth(moves, 1.2), nowhere)
 
     @classmethod
-    def joined(cls, parts: Sequence["Ticks"]) -> "Ticks":
+    def joined(cls, parts: Sequence[Ticks]) -> Ticks:
         """One hand's tracks in a row, in order of time. Between two, it stands still."""
         numbers = np.concatenate([part.first + np.arange(len(part)) for part in parts])
         wanted = np.arange(numbers[0], numbers[-1] + 1)
@@ -64,10 +64,10 @@ class Ticks:
     def __len__(self) -> int:
         return len(self.points)
 
-    def at(self, rows: Array | slice, first: int = 0) -> "Ticks":
+    def at(self, rows: Array | slice, first: int = 0) -> Ticks:
         return Ticks(first, self.points[rows], self.moves[rows], self.place[rows])
 
-    def beside(self, other: "Ticks") -> "Ticks":
+    def beside(self, other: Ticks) -> Ticks:
         """This hand at the other's ticks. Outside its own, it stays as it was first or last seen."""
         rows = np.arange(len(other)) + other.first - self.first
         return self.at(np.clip(rows, 0, len(self) - 1), other.first)
@@ -80,7 +80,7 @@ class Ticks:
         points = (self.points * sizes[:, None] + centres[:, None]).astype(np.float32)
         return HandTrack(0, (self.first + np.arange(len(self))) / RATE, points, np.ones(len(self)))
 
-    def mirrored(self) -> "Ticks":
+    def mirrored(self) -> Ticks:
         return Ticks(self.first, self.points * MIRROR, self.moves * MIRROR, self.place * MIRROR)
 
     @cached_property

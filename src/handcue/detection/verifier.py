@@ -45,7 +45,7 @@ class Verifier:
     coefficients: Array  # (takes, gestures)
 
     @classmethod
-    def fit(cls, takes: Sequence[Take], count: int, only: Sequence[str] = ()) -> "Verifier":
+    def fit(cls, takes: Sequence[Take], count: int, only: Sequence[str] = ()) -> Verifier:
         """`count` is the number of gestures. `only` names the cues to use, if not all."""
         takes = [takes[i] for i in even_sample(np.array([take.gesture for take in takes]), _MOST_TAKES)]
         gestures = np.array([take.gesture for take in takes])

@@ -20,7 +20,7 @@ class StreamScore:
     seconds: float = 0.0
     delays: tuple[float, ...] = ()  # from the end of each found gesture to its event
 
-    def __add__(self, other: "StreamScore") -> "StreamScore":
+    def __add__(self, other: StreamScore) -> StreamScore:
         return StreamScore(**{name: value + getattr(other, name) for name, value in vars(self).items()})
 
     @property
@@ -79,7 +79,7 @@ class ContestScore:
     events: int = 0
     overlaps: tuple[float, ...] = ()  # intersection over union, for each stream and each label in it
 
-    def __add__(self, other: "ContestScore") -> "ContestScore":
+    def __add__(self, other: ContestScore) -> ContestScore:
         return ContestScore(**{name: value + getattr(other, name) for name, value in vars(self).items()})
 
     @property

@@ -47,7 +47,7 @@ class Recording:
     truth: Sequence[Interval]
 
     @classmethod
-    def of(cls, annotated: Annotated, observation: Observation, examples: Sequence[Example]) -> "Recording":
+    def of(cls, annotated: Annotated, observation: Observation, examples: Sequence[Example]) -> Recording:
         """A row with no start and end labels the whole recording."""
         truth = [
             Interval(str(row.label), *(without_span(row.clip)[1] or (observation.start, observation.end)))

@@ -25,7 +25,7 @@ class Sighting(NamedTuple):
     rightness: float
 
     @classmethod
-    def of_each(cls, points: Array) -> list["Sighting"]:
+    def of_each(cls, points: Array) -> list[Sighting]:
         """(n, 21, 3) to n sightings."""
         centres = palm_centre(points)
         columns = centres[:, 0] + 1j * centres[:, 1], hand_size(points), rightness(points)

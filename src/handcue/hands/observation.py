@@ -24,7 +24,7 @@ class Scene:
     look_times: Array  # (L,) of each key frame of appearance
     looks: Array  # (L, CELLS, CELLS, DIRECTIONS) histograms of edge orientations
 
-    def between(self, start: float, end: float) -> "Scene":
+    def between(self, start: float, end: float) -> Scene:
         steps = slice(*np.searchsorted(self.flow_times, (start, end + 1e-6)))
         first, last = np.searchsorted(self.look_times, (start, end), "right")
         looks = slice(max(first - 1, 0), max(last, 1))  # the one before says how things looked at the start
@@ -52,14 +52,14 @@ class Observation:
     hands: tuple[HandTrack, ...]
     scene: Scene = NO_SCENE  # landmarks bring none
 
-    def focused(self, start: float, end: float, context: float = 0.5) -> "Observation":
+    def focused(self, start: float, end: float, context: float = 0.5) -> Observation:
         """Only this stretch. The tracks of its hands keep `context` seconds on either side."""
         start, end = min(max(start, self.start), self.end), min(end, self.end)
         inside = [hand for hand in self.hands if hand.start <= end and hand.end >= start]
         hands = tuple(filter(None, (hand.between(start - context, end + context) for hand in inside)))
         return Observation(start, end, hands, self.scene.between(start, end))
 
-    def only(self, *hands: HandTrack) -> "Observation":
+    def only(self, *hands: HandTrack) -> Observation:
         """These hands alone. The scene goes too if it shows others."""
         return replace(self, hands=hands, scene=self.scene if len(hands) == len(self.hands) else NO_SCENE)
 
@@ -80,7 +80,7 @@ class Observation:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Observation":
+    def from_arrays(cls, arrays: Arrays) -> Observation:
         start, end = arrays["span"].tolist()
         edges = [0, *np.cumsum(arrays["track.rows"]).tolist()]
         columns = [arrays[f"hand.{name}"] for name in ("time", "points", "presence")]

@@ -61,14 +61,14 @@ class Landmarks:
             object.__setattr__(self, name, array)
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Landmarks":
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> Landmarks:
         """From a mapping with the keys `time`, `points` and `size`."""
         if missing := [name for name in _ARRAYS if name not in arrays]:
             raise ClipError(f"a landmark recording holds time, points and size, and this has no {missing[0]}")
         return cls(*(arrays[name] for name in _ARRAYS))
 
     @classmethod
-    def from_tracks(cls, times: Array, tracks: Sequence[HandTrack], size: Sequence[int]) -> "Landmarks":
+    def from_tracks(cls, times: Array, tracks: Sequence[HandTrack], size: Sequence[int]) -> Landmarks:
         """`times` are those of all frames. Each hand keeps to one slot."""
         slots: list[Array] = []
         for track in sorted(tracks, key=lambda each: each.start):

@@ -53,13 +53,13 @@ class HandTrack:
         """`left` or `right`, if the picture is not a mirror image."""
         return "right" if rightness(self.points).mean() > 0 else "left"
 
-    def between(self, start: float, end: float) -> "HandTrack | None":
+    def between(self, start: float, end: float) -> HandTrack | None:
         """The rows from `start` to `end`, or None if there are none."""
         rows = slice(np.searchsorted(self.times, start), np.searchsorted(self.times, end, "right"))
         if rows.start >= rows.stop:
             return None
         return HandTrack(self.identity, self.times[rows], self.points[rows], self.presence[rows])
 
-    def mirrored(self, width: float) -> "HandTrack":
+    def mirrored(self, width: float) -> HandTrack:
         """As a mirror shows it, in a picture `width` wide."""
         return replace(self, points=self.points * MIRROR + np.array([width, 0, 0], np.float32))

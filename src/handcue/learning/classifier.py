@@ -46,7 +46,7 @@ class Classifier:
         most_prototypes: int = MOST_PROTOTYPES,
         nones: Descriptions | None = None,
         recordings: Array | None = None,
-    ) -> "Classifier":
+    ) -> Classifier:
         """`labels` holds each of 0..k-1. Examples with the same number in `recordings` were cut from one."""
         chosen = even_sample(labels, most_prototypes)
         prototypes, known = take(described, chosen), labels[chosen]

@@ -20,7 +20,7 @@ class Rejection:
     limit: float
 
     @classmethod
-    def fit(cls, distances: Array, labels: Array, weights: Array, scales: Array) -> "Rejection":
+    def fit(cls, distances: Array, labels: Array, weights: Array, scales: Array) -> Rejection:
         """The limit is absolute, and widens only where the taught takes differ more than that themselves."""
         novelty = cls(weights, scales, 1.0).novelty(distances)
         siblings = (labels[:, None] == labels) & ~np.eye(len(labels), dtype=bool)

@@ -92,7 +92,7 @@ class Connection:
         client.on_message = lambda _client, _data, got: self._hear(got.topic, got.payload, got.retain)
         try:
             client.connect(self._address.host, self._address.port, _KEEPALIVE)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             self._complain("cannot connect")
             return False
         client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

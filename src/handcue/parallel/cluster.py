@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from handcue import __version__
 from handcue.errors import ClipError, HandcueError, import_extra
@@ -16,15 +16,13 @@ from handcue.parallel.ordering import started_ahead
 from handcue.redaction import looks_like_url
 from handcue.video import Clip, Excerpt, Mirrored, Rotated, clip_name
 
-Result = TypeVar("Result")
-
 CONNECT_SECONDS = 10.0
 WORKER_SECONDS = 30.0  # for a first worker to join, or for one to come back
 LEAST_IN_FLIGHT = 256
 _IN_FLIGHT_A_THREAD = 8
 
 
-def map_on_cluster(
+def map_on_cluster[Result](
     work: Callable[[Clip], Result], clips: Sequence[Clip], address: str
 ) -> Iterator[Result | ClipError]:
     """Results in order. A lost worker's clips go to another; a clip that kills several is a ClipError."""
@@ -33,7 +31,7 @@ def map_on_cluster(
         # It fetches each result as soon as it is there, so a lost worker takes no finished work with it.
         executor = client.get_executor(pure=False)
 
-        def submit(clip: Clip) -> "Future[Result | ClipError]":
+        def submit(clip: Clip) -> Future[Result | ClipError]:
             # One opaque callable, or Dask would search the arguments for its own keys and collections.
             return executor.submit(partial(_on_worker, work, clip, Path.cwd(), __version__))
 
@@ -80,7 +78,9 @@ def _wait_for_worker(client: Any, address: str) -> None:
         ) from None
 
 
-def _on_worker(work: Callable[[Clip], Result], clip: Clip, folder: Path, version: str) -> Result | ClipError:
+def _on_worker[Result](
+    work: Callable[[Clip], Result], clip: Clip, folder: Path, version: str
+) -> Result | ClipError:
     if version != __version__:  # its observations might not be comparable
         raise HandcueError(f"a worker of the cluster has handcue {__version__}, and this is {version}")
     found = _from_folder(folder, clip)

@@ -13,15 +13,13 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from handcue.errors import ClipError, HandcueError
 from handcue.parallel import worker
 from handcue.parallel.ordering import started_ahead
 from handcue.threads import one_thread
 from handcue.video import Clip, clip_name
-
-Result = TypeVar("Result")
 
 _AHEAD = 16  # clips for each worker, so that a long clip does not leave the others idle
 _ATTEMPTS = 2
@@ -31,7 +29,7 @@ _ONE_THREAD = dict.fromkeys(
 )
 
 
-def map_on_cores(
+def map_on_cores[Result](
     work: Callable[[Clip], Result], clips: Sequence[Clip], count: int
 ) -> Iterator[Result | ClipError]:
     """Results in order, from `count` processes. A clip that keeps crashing them is a ClipError."""
@@ -66,10 +64,10 @@ class _Worker:
         self._dismissed = False
         self._changing = threading.Lock()
 
-    def run(self, work: Callable[[Clip], Result], clip: Clip) -> Result | ClipError:
+    def run[Result](self, work: Callable[[Clip], Result], clip: Clip) -> Result | ClipError:
         try:
             task = pickle.dumps((work, clip))
-        except (pickle.PicklingError, TypeError, AttributeError):  # such as a generator of frames
+        except pickle.PicklingError, TypeError, AttributeError:  # such as a generator of frames
             return work(clip)
         for _ in range(_ATTEMPTS):
             process = self._process or self._start()
@@ -77,7 +75,7 @@ class _Worker:
                 pickle.dump(task, process.stdin)
                 process.stdin.flush()
                 result, failure = pickle.load(process.stdout)
-            except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            except OSError, EOFError, ValueError, pickle.UnpicklingError:
                 ending = self._stop()
                 continue
             if failure:

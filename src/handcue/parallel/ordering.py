@@ -2,13 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Pending = TypeVar("Pending")
 
 
-def started_ahead(start: Callable[[Item], Pending], items: Iterable[Item], most: int) -> Iterator[Pending]:
+def started_ahead[Item, Pending](
+    start: Callable[[Item], Pending], items: Iterable[Item], most: int
+) -> Iterator[Pending]:
     """`map(start, items)`, running up to `most` items ahead of the reader, which bounds the memory."""
     pending: deque[Pending] = deque()
     for item in items:

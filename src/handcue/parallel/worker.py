@@ -28,7 +28,7 @@ def main() -> None:
     os._exit(0)
 
 
-def _listen(pipe: BinaryIO, tasks: "SimpleQueue[bytes]") -> None:
+def _listen(pipe: BinaryIO, tasks: SimpleQueue[bytes]) -> None:
     """However the parent dies, its pipe closes. That ends this process, even in the middle of a clip."""
     try:
         while True:

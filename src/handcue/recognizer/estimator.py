@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
@@ -29,7 +29,6 @@ from handcue.recognizer.vocabulary import Vocabulary
 from handcue.video import DEFAULT_FPS, Clip, Excerpt, Mirrored, Rotated, clip_name
 from handcue.video.clip import without_span
 
-Result = TypeVar("Result")
 _PARAMETERS = ("method", "options", "fps", "reject", "cache", "n_jobs", "cluster")
 
 
@@ -283,7 +282,7 @@ def _labelled(given: Any, labels: Iterable[Any] | None) -> list[LabelledClip]:
     return [LabelledClip(clip, name, "") for clip, name in zip(clips, names, strict=True)]  # type: ignore[arg-type]
 
 
-def _or_raise(results: Iterable[Result | ClipError]) -> Iterator[Result]:
+def _or_raise[Result](results: Iterable[Result | ClipError]) -> Iterator[Result]:
     for result in results:
         if isinstance(result, ClipError):
             raise result

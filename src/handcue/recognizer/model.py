@@ -77,7 +77,7 @@ class Model:
         examples: Sequence[Example],
         measured: Sequence[Measured] | None = None,
         effort: Effort = Effort(),
-    ) -> "Model":
+    ) -> Model:
         """`none` examples change neither the cues nor the naming. They can only make the model stricter."""
         gestures = gestures_of(examples)
         measured = measured or [recipe.measure(example.observation) for example in examples]

@@ -20,7 +20,7 @@ class Prediction:
     gestures_seen: int = 0  # how many `watch` would report in the clip, with the method auto
 
     @classmethod
-    def of(cls, shares: dict[Label, float], familiarity: float, gestures_seen: int = 0) -> "Prediction":
+    def of(cls, shares: dict[Label, float], familiarity: float, gestures_seen: int = 0) -> Prediction:
         best = max(shares, key=shares.__getitem__)
         label = best if familiarity >= ACCEPT else None
         return cls(label, best, familiarity * shares[best], familiarity, shares, gestures_seen)

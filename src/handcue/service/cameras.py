@@ -55,7 +55,7 @@ class Service:
         for watcher in self._watchers.values():
             watcher.stop()
 
-    def run(self) -> Generator[Event, None, None]:
+    def run(self) -> Generator[Event]:
         """Run the rules, and give every camera's events with their phases. Cameras are waited for."""
         events: queue.SimpleQueue[Event] = queue.SimpleQueue()
         with ExitStack() as stack:

@@ -36,7 +36,7 @@ class Watcher:
         """From any thread, or a signal handler. What is pending is still decided."""
         self.stopped = True
 
-    def watch(self, source: Iterable[Frame] | Landmarks) -> Generator[Step, None, None]:
+    def watch(self, source: Iterable[Frame] | Landmarks) -> Generator[Step]:
         """A step for each frame, and a last one with the events that the end decides."""
         try:
             for step in self._live(source) if isinstance(source, LiveSource) else self._recorded(source):

@@ -40,7 +40,7 @@ class Posture:
     facing: float  # 1 with the palm to the camera, -1 with its back
 
     @classmethod
-    def of(cls, time: float, points: Array) -> "Posture":
+    def of(cls, time: float, points: Array) -> Posture:
         shape, flat = shapes_of(points[None]), points[:, 0] + 1j * points[:, 1]
         form, facing = shape[:, :FORM], float(shape[0, -1])
         index, others, gap = openness(form)[0].tolist()

@@ -22,7 +22,7 @@ class HandState:
     gap: float  # between the tips of thumb and index, in hand sizes
 
     @classmethod
-    def of(cls, track: HandTrack, view: Viewpoint) -> "HandState":
+    def of(cls, track: HandTrack, view: Viewpoint) -> HandState:
         points = track.points[-1]
         size, gap = float(hand_size(points)) * view.longest, float(openness(form_of(points[None]))[0, 2])
         return cls(

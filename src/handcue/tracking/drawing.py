@@ -27,7 +27,7 @@ def write_track_video(
     clip: Clip,
     track: Track,
     fps: float = DEFAULT_FPS,
-    views: "Sequence[View | None]" = (),
+    views: Sequence[View | None] = (),
     superpixels: bool = False,
     confidence_map: bool = False,
 ) -> None:
@@ -82,7 +82,7 @@ def _scale(canvas: Array) -> float:
     return max(1.0, max(canvas.shape[:2]) / 480)
 
 
-def draw_view(canvas: Array, view: "View", superpixels: bool, confidence_map: bool) -> None:
+def draw_view(canvas: Array, view: View, superpixels: bool, confidence_map: bool) -> None:
     """Draw the outlines of the superpixels, and tint them from blue (background) to red (hand)."""
     x, y, width, height = view.area
     cells = len(view.superpixels)

@@ -24,7 +24,7 @@ def move_into(folder: Path, path: Path) -> Path:
 def same_content(one: Path, other: Path) -> bool:
     if one.is_dir() and other.is_dir():
         first, second = entries(one), entries(other)
-        return len(first) == len(second) and all(map(same_content, first, second))
+        return len(first) == len(second) and all(map(same_content, first, second, strict=True))
     return filecmp.cmp(one, other, shallow=False)
 
 

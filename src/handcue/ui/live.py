@@ -39,7 +39,7 @@ class Shot(NamedTuple):
     number: int = 0  # its place in the stream
 
     @classmethod
-    def parse(cls, message: bytes) -> "Shot":
+    def parse(cls, message: bytes) -> Shot:
         if len(message) <= _HEADER.size or not math.isfinite(time := _HEADER.unpack_from(message)[0]):
             raise HandcueError("a frame is its time, as a little-endian double, and then a JPEG")
         return cls(time, message[_HEADER.size :])
@@ -81,10 +81,10 @@ class Watcher:
 
     def __init__(
         self,
-        spotter: "handcue.Spotter",
+        spotter: handcue.Spotter,
         footage: Footage,
         silent: bool = False,
-        send: Callable[["handcue.Event"], None] = lambda event: None,
+        send: Callable[[handcue.Event], None] = lambda event: None,
     ) -> None:
         self._spotter = spotter
         self._send = send
@@ -128,7 +128,7 @@ class Watcher:
         with self._lock:
             self._pass_on([] if self._silent else self._spotter.flush())
 
-    def hand_over(self, spotter: "handcue.Spotter", silent: bool = False) -> None:
+    def hand_over(self, spotter: handcue.Spotter, silent: bool = False) -> None:
         """Go on with another spotter. Frames may be pushed meanwhile, from another thread.
 
         It first watches the last few seconds. So it knows a pose that is still held, which it would
@@ -144,7 +144,7 @@ class Watcher:
             self._waiting = [event for event in found if event.fired > now - _UNDECIDED]
             self._spotter, self._silent, self._inherited = spotter, silent, list(self._reported)
 
-    def _pass_on(self, events: Sequence["handcue.Event"]) -> list["handcue.Event"]:
+    def _pass_on(self, events: Sequence[handcue.Event]) -> list[handcue.Event]:
         """Send those that are new, and the rest of each one whose start was."""
         passed = []
         for event in events:
@@ -160,7 +160,7 @@ class Watcher:
                 passed.append(event)
         return passed
 
-    def _keep(self, event: "handcue.Event") -> str:
+    def _keep(self, event: handcue.Event) -> str:
         before = [each.end for each in self._reported if each.fired < event.fired]  # it may have been meant
         start = min(max([event.start - LEAD_IN, *before]), event.start - _MARGIN)
         shots = [shot for shot in self._recent if shot.time >= start]
@@ -168,11 +168,11 @@ class Watcher:
         return self._footage.keep(shots)
 
 
-def _replay(spotter: "handcue.Spotter", shots: Sequence[Shot]) -> list["handcue.Event"]:
+def _replay(spotter: handcue.Spotter, shots: Sequence[Shot]) -> list[handcue.Event]:
     return [event for shot in shots for event in spotter.push(shot.decode(), shot.time)]
 
 
-def _among(event: "handcue.Event", reported: Sequence["handcue.Event"]) -> bool:
+def _among(event: handcue.Event, reported: Sequence[handcue.Event]) -> bool:
     """Whether it is one of them again. Its label may have been renamed, or its interval read otherwise."""
     return any(
         event.start < (other.fired if event.label == other.label else other.end - _MARGIN)

@@ -49,6 +49,6 @@ def _survives_as_folder(name: str) -> bool:
             return False
         try:
             folder.mkdir()
-        except (OSError, UnicodeError):
+        except OSError, UnicodeError:
             return False
         return [gesture_name(path.name) for path in entries(scratch)] == [name]

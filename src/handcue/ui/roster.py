@@ -44,5 +44,5 @@ def _stored(path: Path) -> dict[str, object]:
         content = json.loads(path.read_bytes())
         ids = content if isinstance(content, dict) else dict.fromkeys(content)  # older folders list names
         return {name: ids[name] for name in ids if name[0] != "." and Path(name).name == name}
-    except (OSError, ValueError, TypeError, LookupError):
+    except OSError, ValueError, TypeError, LookupError:
         return {}  # only the order and the gestures without takes are lost

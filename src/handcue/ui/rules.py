@@ -77,7 +77,7 @@ class Remote:
             if self._rules.remote is self:
                 self._take(None)
 
-    def _take(self, remote: "Remote | None") -> None:
+    def _take(self, remote: Remote | None) -> None:
         with self._rules.lock:
             self._rules.remote = remote
             self._rules.outputs.release()

@@ -93,7 +93,7 @@ async def watch_camera(
         remote.close()
 
 
-def _choose(fit: Fit, taught: bool | None) -> tuple["handcue.Recognizer | None", bool]:
+def _choose(fit: Fit, taught: bool | None) -> tuple[handcue.Recognizer | None, bool]:
     """The model to watch with, or None for the built-in one, and whether to keep its events back.
 
     While a taught model is awaited, the built-in one only finds the hands.

@@ -39,8 +39,7 @@ def _open(number: int, hd: bool) -> cv2.VideoCapture:
     notice = threading.Timer(_SLOW, _log.warning, ("camera %d: still opening", number))
     notice.daemon = True
     notice.start()
-    set_log_level = getattr(cv2.utils, "logging", cv2).setLogLevel  # it moved in OpenCV 4.13
-    level = set_log_level(_SILENT)  # each back end that fails would print its own warning
+    level = cv2.utils.logging.setLogLevel(_SILENT)  # each back end that fails would print its own warning
     try:
         capture = cv2.VideoCapture(number)
         if hd:  # uncompressed, USB 2 carries only about ten such frames a second
@@ -50,7 +49,7 @@ def _open(number: int, hd: bool) -> cv2.VideoCapture:
         capture.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
         return capture
     finally:
-        set_log_level(level)
+        cv2.utils.logging.setLogLevel(level)
         notice.cancel()
 
 

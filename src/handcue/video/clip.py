@@ -32,14 +32,14 @@ class Excerpt:
 class Mirrored:
     """A clip with left and right swapped."""
 
-    clip: "Clip"
+    clip: Clip
 
 
 @dataclass(frozen=True)
 class Rotated:
     """A clip turned clockwise by 90, 180 or 270 degrees, from a camera that is mounted that way."""
 
-    clip: "Clip"
+    clip: Clip
     degrees: int
 
     def __post_init__(self) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import av
 from av.container import InputContainer
@@ -34,9 +33,6 @@ _STILL = (
     "a still picture under another name; to use it as a photo, end its name as its format does, such as .jpg"
 )
 _SEEK_WORTH = 2.0  # seconds; a nearer start is reached as fast by decoding
-
-# Old cameras write tags that are not UTF-8. PyAV 18, the last for Python 3.11, fails on them unless told.
-LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
 
 
 def video_stream(container: InputContainer, name: str) -> av.VideoStream:
@@ -96,9 +92,7 @@ def _opened(name: str) -> Iterator[InputContainer]:
             file.seek(0)
             # FLV names its streams so late that FFmpeg would try a frame without the limit on its size.
             options = _FILE_OPTIONS | ({"codec_whitelist": "none"} if magic == b"FLV" else {})
-            with av.open(
-                file, "r", options=DECODER_OPTIONS, container_options=options, **LENIENT_TAGS
-            ) as container:
+            with av.open(file, "r", options=DECODER_OPTIONS, container_options=options) as container:
                 opened = True
                 yield container
     except av.FFmpegError as error:
@@ -131,7 +125,7 @@ def _decode(
         clock.origin = origin
         try:
             container.seek(int((origin + target) / stream.time_base), stream=stream)
-        except (av.FFmpegError, OverflowError):
+        except av.FFmpegError, OverflowError:
             return
         pictures = decode_stream(container, stream, name, from_key_frame=True)
     else:

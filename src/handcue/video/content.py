@@ -66,6 +66,6 @@ def _hash_arrays(clip: Clip) -> str:
                 raise problem
             digest.update(f"{array.dtype.str}{array.shape}".encode())
             digest.update(np.ascontiguousarray(array).data)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise problem from None
     return digest.hexdigest()

@@ -11,7 +11,7 @@ from handcue.errors import ClipError
 from handcue.video.frame import Frame, fitted
 
 Arrival = tuple[Frame, float | None]  # a frame and the sender's timestamp, if it gives one
-Connection = Generator[Arrival, None, None]
+Connection = Generator[Arrival]
 
 FIRST_FRAME_TIMEOUT = 20.0  # seconds; key frames of some cameras are 10 s apart
 _FIRST_RETRY, _LONGEST_RETRY = 0.1, 3.0

@@ -12,7 +12,6 @@ from handcue.errors import ClipError
 from handcue.redaction import without_secrets
 from handcue.video.container import (
     DECODER_OPTIONS,
-    LENIENT_TAGS,
     STREAM_FORMATS,
     decode_stream,
     timestamp,
@@ -31,7 +30,7 @@ _OPTIONS = {
 }
 _RTSP_OPTIONS = {"rtsp_flags": "prefer_tcp"}  # a lost UDP packet smears the picture until the next key frame
 
-# PyAV 19 warns of the TLS options wherever a stream turns out not to need them.
+# PyAV warns of the TLS options wherever a stream turns out not to need them.
 warnings.filterwarnings("ignore", "The demuxer did not use these options", module=__name__)
 
 
@@ -64,7 +63,6 @@ def connect_stream(url: str, ca_file: CaFile = None) -> Connection:
             options=DECODER_OPTIONS,
             container_options=options,
             timeout=_TIMEOUT,
-            **LENIENT_TAGS,
         ) as container:
             stream = video_stream(container, name)
             kind = container.format.name
@@ -79,7 +77,7 @@ def connect_stream(url: str, ca_file: CaFile = None) -> Connection:
     # PyAV's errors hold the whole URL, so they are not chained.
     except av.ExitError:
         raise ClipError(f"{name}: no answer in {_TIMEOUT:g} s") from None
-    except (av.InvalidDataError, av.ArgumentError):
+    except av.InvalidDataError, av.ArgumentError:
         raise ClipError(f"{name}: not an RTSP, MJPEG or other live video stream") from None
     except av.HTTPError as error:
         raise ClipError(f"{name}: {error.strerror}") from None

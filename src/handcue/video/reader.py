@@ -19,7 +19,7 @@ from handcue.video.views import mirrored, rotated
 _PHOTO_SECONDS, _PHOTO_FPS = 2, 10  # a photo is a pose that is held this long
 
 
-def read_frames(clip: Clip, fps: float = DEFAULT_FPS) -> Generator[Frame, None, None]:
+def read_frames(clip: Clip, fps: float = DEFAULT_FPS) -> Generator[Frame]:
     """Yield at least one upright frame, or raise ClipError.
 
     Times start at 0 and strictly increase, and every frame has the size of the first. `fps` is the rate

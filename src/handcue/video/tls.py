@@ -37,7 +37,7 @@ def certificate_fault(url: str, ca_file: CaFile) -> str | None:
     except ssl.SSLCertVerificationError as error:
         advice = f"check {ca_file}" if ca_file else "to trust a camera's own, give --ca-file"
         return f"its certificate is not trusted ({error.verify_message.rstrip('.')}); {advice}"
-    except (OSError, ValueError):
+    except OSError, ValueError:
         pass
     return None
 

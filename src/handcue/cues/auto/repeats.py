@@ -48,7 +48,7 @@ class _Runs:
     rests: Array  # the weaker of the pauses before and after it
 
     @classmethod
-    def of(cls, bouts: Bouts) -> "_Runs":
+    def of(cls, bouts: Bouts) -> _Runs:
         edge = bouts.pauses.max()
         pauses = np.r_[edge, bouts.pauses, edge]
         pairs = [

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, ClassVar, Generic, TypeVar, cast
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
@@ -13,12 +13,13 @@ from handcue.learning.fusion import Fusion
 from handcue.video import Clip
 from handcue.video.landmarks import is_landmarks
 
-Seen = TypeVar("Seen")  # a method's observation: what one pass over a clip keeps of it, and never a picture
-
 
 @dataclass(frozen=True)
-class Recipe(ABC, Generic[Seen]):
-    """A method. Its dataclass fields are its options, each a JSON value with a default."""
+class Recipe[Seen](ABC):
+    """A method. Its dataclass fields are its options, each a JSON value with a default.
+
+    `Seen` is its observation: what one pass over a clip keeps of it, and never a picture.
+    """
 
     name: ClassVar[str]
     # Raised whenever `observe` changes, so that the cache does not serve old observations.

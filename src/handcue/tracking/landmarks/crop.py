@@ -23,12 +23,12 @@ class Crop:
     up: Array  # unit vector
 
     @classmethod
-    def around_palm(cls, centre: Array, size: float, wrist: Array, knuckle: Array) -> "Crop":
+    def around_palm(cls, centre: Array, size: float, wrist: Array, knuckle: Array) -> Crop:
         up = _unit(knuckle - wrist)
         return cls(centre + 0.5 * size * up, 2.6 * size, up)
 
     @classmethod
-    def around_landmarks(cls, points: Array) -> "Crop":
+    def around_landmarks(cls, points: Array) -> Crop:
         points = points[:, :2]
         up = _unit((points[5] + points[13]) / 4 + points[9] / 2 - points[WRIST])
         axes = _axes(up)

@@ -55,7 +55,7 @@ class Sample:
     confidence: float
 
     @classmethod
-    def of(cls, region: Region, hand: Array, background: Array, confidence: float) -> "Sample":
+    def of(cls, region: Region, hand: Array, background: Array, confidence: float) -> Sample:
         """`hand` and `background` say how much each cell counts as either."""
         hand, background = (a * region.in_view + 1e-9 for a in (hand, background))
         hand, background = hand / hand.sum(), background / background.sum()

@@ -30,7 +30,7 @@ class Picture:
     pose: Array  # (3, 3) from the first picture's coordinates to this one's
 
     @classmethod
-    def of(cls, frame: Frame, previous: "Picture | None" = None) -> "Picture":
+    def of(cls, frame: Frame, previous: Picture | None = None) -> Picture:
         scale = LONGEST / max(frame.width, frame.height)
         width, height = max(8, round(frame.width * scale)), max(8, round(frame.height * scale))
         fine = cv2.cvtColor(resize(frame.rgb(2 * LONGEST), (2 * width, 2 * height)), cv2.COLOR_RGB2YCrCb)
@@ -53,11 +53,11 @@ class Picture:
         """False for grey video, also when it is tinted evenly."""
         return bool(np.ptp(self.colours[::2, ::2, 1:], axis=(0, 1)).max() > 4)
 
-    def motion_from(self, other: "Picture") -> Array:
+    def motion_from(self, other: Picture) -> Array:
         """(2, 3) where the scenery of `other` lies in this picture."""
         return (self.pose @ cv2.invert(other.pose)[1])[:2]
 
-    def align(self, colours: Array, taken: "Picture") -> Array:
+    def align(self, colours: Array, taken: Picture) -> Array:
         """`colours` as this picture's camera would see them. What they do not cover counts as unchanged."""
         if self.pose.tobytes() == taken.pose.tobytes():
             return colours

@@ -23,7 +23,7 @@ class Box:
     centre: Array  # x, y
     size: Array  # width, height
 
-    def hands_from(self, other: "Box") -> float:
+    def hands_from(self, other: Box) -> float:
         """The distance between centres, in box sizes."""
         return float(np.hypot(*((self.centre - other.centre) / self.size)))
 

@@ -26,17 +26,17 @@ class Template:
     weights: Array  # (HAND, HAND) the hand's own cells count most, the scenery between its fingers least
 
     @classmethod
-    def cut(cls, region: Region, hand: Array, cell: Array) -> "Template":
+    def cut(cls, region: Region, hand: Array, cell: Array) -> Template:
         return cls(cut_box(region.colours, cell), WINDOW * (cut_box(hand, cell) + SCENERY_WEIGHT))
 
-    def blend(self, newer: "Template", rate: float) -> "Template":
+    def blend(self, newer: Template, rate: float) -> Template:
         return Template(
             self.colours + rate * (newer.colours - self.colours),
             self.weights + rate * (newer.weights - self.weights),
         )
 
     @cached_property
-    def halved(self) -> "Template":
+    def halved(self) -> Template:
         size = (SMALL_HAND, SMALL_HAND)
         return Template(
             *(cv2.resize(a, size, interpolation=cv2.INTER_AREA) for a in (self.colours, self.weights))

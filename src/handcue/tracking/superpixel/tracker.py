@@ -37,7 +37,7 @@ class Estimate:
     view: View | None = None
 
     @classmethod
-    def of(cls, step: Step, with_view: bool = False) -> "Estimate":
+    def of(cls, step: Step, with_view: bool = False) -> Estimate:
         picture, found = step.picture, step.found
         if found is None:
             return cls(picture.index, picture.time, None, step.state, 0.0)
