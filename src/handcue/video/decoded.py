@@ -27,7 +27,7 @@ def _planar_depth(pixel_format: str) -> int | None:
 def _samples(frame: av.VideoFrame, number: int, depth: int = 8) -> Array:
     """A view of one plane, without its padding."""
     plane = frame.planes[number]
-    rows = np.frombuffer(plane, "u1" if depth == 8 else "<u2").reshape(plane.height, -1)  # type: ignore[call-overload]
+    rows = np.frombuffer(plane, "u1" if depth == 8 else "<u2").reshape(plane.height, -1)
     return rows[:: 1 if plane.line_size > 0 else -1, : plane.width]
 
 

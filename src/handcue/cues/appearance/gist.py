@@ -19,7 +19,7 @@ def gist(grey: Array) -> Array:
     """(512,) from a uint8 picture of any size, ordered by scale, orientation, block column, block row."""
     square = cv2.resize(grey, (SIDE, SIDE), interpolation=cv2.INTER_AREA).astype(np.float32)
     square -= square.min()
-    square *= 255 / max(square.max(), 1)
+    square *= 255 / square.max(initial=1)
     spectrum = fft.fft2(np.pad(_even_contrast(square), MARGIN, "symmetric"))
     energy = np.abs(fft.ifft2(spectrum * _gabor_bank(), overwrite_x=True)[:, MARGIN:-MARGIN, MARGIN:-MARGIN])
     blocks = energy.reshape(-1, BLOCKS, SIDE // BLOCKS, BLOCKS, SIDE // BLOCKS).mean(axis=(2, 4))

@@ -29,7 +29,7 @@ def sift3d(volume: Array, count: int = 200, seed: int = 0) -> list[LocalFeatures
     random = np.random.default_rng(seed)
     features = []
     shares = np.bincount(np.arange(count) * len(volume) // count, minlength=len(volume))
-    for frame, share in enumerate(shares):
+    for frame, share in enumerate(shares.tolist()):
         points = _draw_points(np.abs(gradient[frame, ..., 0]), share, random)
         rooted = unit_rows(np.sqrt(_histograms(face, strength, frame, points)))
         features.append(LocalFeatures(points, unit_rows(np.minimum(rooted, 0.2))))

@@ -28,7 +28,7 @@ def track_landmarks(clip: Clip, fps: float = DEFAULT_FPS) -> Track:
 def _by_frame(times: Array, hands: Sequence[HandTrack], size: tuple[int, int]) -> Track:
     leading = {hand.identity for hand in find_performer(hands).lead}
     rows = [np.searchsorted(times, hand.times) for hand in hands]
-    most = max(2, np.bincount(np.concatenate([[0], *rows])).max())
+    most = int(np.bincount(np.concatenate([[0], *rows])).max(initial=2))
     landmarks = np.full((len(times), most, 21, 2), np.nan, np.float32)
     identities = np.full((len(times), most), -1)
     states, confidence = np.full(len(times), "absent"), np.zeros(len(times))
