@@ -29,7 +29,7 @@ def count_frames(clips: Sequence[Path]) -> int:
     count = 0
     for clip in clips:
         with av.open(clip) as container:
-            container.streams.video[0].codec_context.thread_count = 1
+            container.streams.video[0].cctx.thread_count = 1
             count += sum(1 for _ in container.decode(video=0))
     return count
 

@@ -54,7 +54,7 @@ def encode(
     with av.open(path, "w") as container:
         options = {"preset": "superfast"} | ({"x265-params": "log-level=none"} if codec == "libx265" else {})
         stream = container.add_stream(codec, 30, options=options)
-        stream.width, stream.height, stream.bit_rate = *size, 5 * size[0] * size[1]
+        stream.cctx.width, stream.cctx.height, stream.cctx.bit_rate = *size, 5 * size[0] * size[1]
         for tick, frame in zip(ticks or count(), frames, strict=False):
             grainy = cv2.add(cv2.resize(frame, size), grain[tick % 8 :][: size[1]])
             picture = av.VideoFrame.from_ndarray(grainy, "rgb24")

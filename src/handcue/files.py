@@ -41,6 +41,15 @@ def read_text(path: str | os.PathLike[str]) -> str:
         raise HandcueError(f"{os.fspath(path)}: cannot read it: {error.strerror or error}") from None
 
 
+def exists(path: str | os.PathLike[str]) -> bool:
+    """Raises what else is wrong, such as a missing permission. `Path.exists` would only say no."""
+    try:
+        Path(path).stat()
+    except FileNotFoundError, NotADirectoryError, ValueError:
+        return False
+    return True
+
+
 @contextmanager
 def write_atomically(
     path: str | os.PathLike[str], durable: bool = True, kind: FileKind | None = None
@@ -95,7 +104,7 @@ def check_not_input(output: Path, read: str | Path, title: str) -> None:
 
 def _check_replaceable(path: Path, kind: FileKind | None) -> None:
     """Renaming would replace anything, even a device, a protected file or one named by mistake."""
-    if path.exists():
+    if exists(path):
         if not path.is_file():
             raise _cannot_write(path, "it is a folder" if path.is_dir() else "it is not an ordinary file")
         if not os.access(path, os.W_OK):

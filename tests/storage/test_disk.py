@@ -64,6 +64,17 @@ def test_a_protected_output_is_refused_before_any_work(protected, cause, data, o
     assert output.read_bytes() == b"the old model" and not cache.exists()
 
 
+@pytest.mark.parametrize("command", ["train", "predict"])
+def test_clips_out_of_reach_are_not_passed_over_or_called_missing(command, tmp_path, cache):
+    (clip := tmp_path / "data/wave/a.mp4").parent.mkdir(parents=True)
+    clip.touch()
+    given = [tmp_path / "data", "-o", tmp_path / "model"] if command == "train" else [clip]
+    (tmp_path / "data").chmod(0o400)  # it can be listed, but not entered
+    done = run([*without_privileges(), *handcue(command, *given)])
+    (tmp_path / "data").chmod(0o700)
+    assert done.returncode and f"{given[0]}: cannot read it: Permission denied" in done.stderr
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs nameless files")
 def test_a_kill_in_the_middle_of_a_write_leaves_nothing(output):
     if (probe := files._open_nameless(output.parent)) is None:

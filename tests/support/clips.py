@@ -26,15 +26,15 @@ def encode(path, frames, codec="libx264", pix_fmt="yuv420p", times=None, before=
     with av.open(str(path), "w", **opening) as container:
         packets = before(container) if before else None
         stream = container.add_stream(codec, FPS)
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = pix_fmt
-        stream.bit_rate = 2_000_000
-        stream.codec_context.thread_count = 1
-        stream.codec_context.gop_size = 12
+        stream.cctx.height, stream.cctx.width = frames[0].shape[:2]
+        stream.cctx.pix_fmt = pix_fmt
+        stream.cctx.bit_rate = 2_000_000
+        stream.cctx.thread_count = 1
+        stream.cctx.gop_size = 12
         if codec in ("libx264", "libx265"):
-            stream.options = {"crf": "12", "x265-params": "log-level=none"}
+            stream.cctx.options = {"crf": "12", "x265-params": "log-level=none"}
         if times is not None:
-            stream.codec_context.time_base = Fraction(1, 1000)
+            stream.cctx.time_base = Fraction(1, 1000)
         if tune:
             tune(stream)
         if packets:

@@ -65,7 +65,7 @@ def test_animated_avif(tmp_path):
 
 def test_pq_is_tone_mapped(tmp_path):
     def tune(stream):
-        context = stream.codec_context
+        context = stream.cctx
         context.color_trc, context.color_primaries, context.colorspace = 16, 9, 6
 
     clean = (0.9 * CLEAN).astype(np.uint8)  # below the highlights, which are compressed
@@ -96,7 +96,7 @@ def test_display_matrix(tmp_path, turns, flipped):
 @pytest.mark.parametrize("turns", [0, 1])
 def test_non_square_pixels(tmp_path, turns):
     def tune(stream):
-        stream.codec_context.sample_aspect_ratio = Fraction(2)
+        stream.cctx.sample_aspect_ratio = Fraction(2)
         stream.set_display_rotation(90 * turns)
 
     stored = [cv2.resize(np.rot90(pixels, -turns), None, fx=0.5, fy=1) for pixels in CLEAN]
@@ -120,7 +120,7 @@ def test_browser_webm_without_duration(tmp_path):
 def test_colours_that_only_the_container_states(tmp_path):
     with av.open(tmp_path / "a.webm", "w") as container:
         stream = container.add_stream("libvpx", FPS, width=96, height=64, bit_rate=2_000_000)
-        stream.codec_context.colorspace, stream.codec_context.color_range = 1, 2  # as Chrome records VP8
+        stream.cctx.colorspace, stream.cctx.color_range = 1, 2  # as Chrome records VP8
         for pixels in CLEAN:
             frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
             frame = frame.reformat(format="yuv420p", dst_colorspace="itu709", dst_color_range="JPEG")
@@ -145,7 +145,7 @@ def add_audio(container):
 
 def add_cover(container):
     stream = container.add_stream("mjpeg")
-    stream.width, stream.height, stream.pix_fmt = 200, 200, "yuvj420p"
+    stream.cctx.width, stream.cctx.height, stream.cctx.pix_fmt = 200, 200, "yuvj420p"
     stream.disposition = av.stream.Disposition.attached_pic.value
     cover = av.VideoFrame.from_ndarray(np.zeros((200, 200, 3), np.uint8), "rgb24")
     return lambda: [*stream.encode(cover), *stream.encode(None)]
@@ -167,7 +167,7 @@ def test_grey_and_odd_sizes(tmp_path):
 @pytest.mark.parametrize("tag", [3, 8, 10, 14])
 def test_colour_space_tags_that_swscale_refuses(tmp_path, tag):
     grey = CLEAN[..., [1, 1, 1]]
-    path = encode(tmp_path / "a.mp4", grey, tune=lambda s: setattr(s.codec_context, "colorspace", tag))
+    path = encode(tmp_path / "a.mp4", grey, tune=lambda s: setattr(s.cctx, "colorspace", tag))
     assert_reads_as(path, grey)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from handcue.arrays import Array
 from handcue.errors import ClipError
+from handcue.files import exists
 from handcue.hands.recording import Landmarks
 from handcue.redaction import looks_like_url, without_secrets
 from handcue.video.views import check_rotation
@@ -103,7 +104,7 @@ def is_folder(path: str | os.PathLike[str]) -> bool:
     if looks_like_url(name):
         raise ClipError(f"{clip_name(name)}: a clip is a file or a folder; only watch takes a URL")
     try:
-        if not name or not Path(name).exists():
+        if not name or not exists(name):
             raise ClipError(f"{name}: no such file or folder")
         if not (Path(name).is_dir() or Path(name).is_file()):
             raise ClipError(f"{name}: not a file or a folder")

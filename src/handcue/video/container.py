@@ -41,7 +41,7 @@ def video_stream(container: InputContainer, name: str) -> av.VideoStream:
     streams = [stream for stream in container.streams.video if not stream.disposition & stills]
     if not streams:
         raise ClipError(f"{name}: holds no video")
-    streams = [stream for stream in streams if stream.codec_context is not None]
+    streams = [stream for stream in streams if stream.cctx is not None]
     if not streams:
         raise ClipError(f"{name}: its video codec is not supported")
     # Remuxing can turn cover art into an ordinary track of one picture, and an animated AVIF starts with one.
@@ -49,11 +49,11 @@ def video_stream(container: InputContainer, name: str) -> av.VideoStream:
         streams,
         key=lambda s: (s.frames == 1, s.name in ("mjpeg", "png"), not s.disposition & Disposition.default),
     )
-    check_size(name, stream.width, stream.height)
+    check_size(name, stream.cctx.width, stream.cctx.height)
     # Clips are decoded side by side, one a core, and threads would delay live frames.
-    stream.codec_context.thread_count = 1
-    is_large = min(stream.width, stream.height) >= _LARGE
-    stream.codec_context.options = {**DECODER_OPTIONS, **(_LESS_DEBLOCKING if is_large else {})}
+    stream.cctx.thread_count = 1
+    is_large = min(stream.cctx.width, stream.cctx.height) >= _LARGE
+    stream.cctx.options = {**DECODER_OPTIONS, **(_LESS_DEBLOCKING if is_large else {})}
     return stream
 
 
@@ -113,7 +113,7 @@ def _decode(
     pictures = decode_stream(container, stream, name)
     first = next(pictures, None)
     if first is None:
-        check_size(name, stream.codec_context.coded_width, stream.codec_context.coded_height)
+        check_size(name, stream.cctx.coded_width, stream.cctx.coded_height)
         raise ClipError(f"{name}: no frame of it can be decoded")
     display = Display(first, stream)
     check_size(name, *display.size(first))
@@ -176,7 +176,7 @@ def decode_stream(
 
 
 def _decode_packet(stream: av.VideoStream, packet: av.Packet) -> list[av.VideoFrame]:
-    context = stream.codec_context
+    context = stream.cctx
     if context.name != "vp8":
         return stream.decode(packet)
     # The VP8 decoder overwrites the container's colour tags with BT.601 in limited range, but Chrome

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from handcue.errors import ClipError
+from handcue.files import exists
 from handcue.hands import recording
 from handcue.video.clip import unreadable
 
@@ -25,6 +26,8 @@ def natural_order(name: str) -> tuple[list[str | int], str]:
 def entries(folder: str | os.PathLike[str]) -> list[Path]:
     try:
         found = [path for path in Path(folder).iterdir() if path.name[0] != "." and path.name not in _LITTER]
+        for path in found:
+            exists(path)  # or a folder that is out of reach would pass for a stray file
     except OSError as error:
         raise unreadable(folder, error) from error
     return sorted(found, key=lambda path: (natural_order(path.stem), path.name))

@@ -34,12 +34,13 @@ def write_video(path: str | os.PathLike[str], rgb_frames: Iterable[Array], fps: 
         with write_atomically(path, kind=MP4_FILE) as file, av.open(file, "w", format="mp4") as container:
             rate = Fraction(float(fps)).limit_denominator(1001)
             stream = container.add_stream("libx264", rate, options={"preset": "veryfast", "crf": "18"})
-            stream.width, stream.height = first.width + first.width % 2, first.height + first.height % 2
-            stream.pix_fmt = "yuv420p"
+            stream.cctx.width = first.width + first.width % 2
+            stream.cctx.height = first.height + first.height % 2
+            stream.cctx.pix_fmt = "yuv420p"
             # Untagged, players would guess the matrix from the size.
-            stream.codec_context.colorspace = 6  # BT.601
-            stream.codec_context.color_range = ColorRange.MPEG
-            stream.codec_context.thread_count = 1
+            stream.cctx.colorspace = 6  # BT.601
+            stream.cctx.color_range = ColorRange.MPEG
+            stream.cctx.thread_count = 1
             for frame in chain([first], frames):
                 pixels = np.pad(fitted(frame, (first.width, first.height)).rgb(), padding, mode="edge")
                 picture = converter.reformat(
