@@ -71,12 +71,19 @@ def wait_for(read, condition=bool, pause=0.02):
     return reading
 
 
-def settled(client):
-    """The server's state once it has learnt and reviewed every take."""
-    return wait_for(
-        lambda: client.get("/api/state").json(),
-        lambda state: not state["learning"] and (not state["model"] or state["model"]["review"]),
-    )
+def learnt(client):
+    """The server's state once it has learnt every take."""
+    return wait_for(lambda: client.get("/api/state").json(), lambda state: not state["learning"])
+
+
+def reviewed(client):
+    """The same once it has also reviewed them, which takes longer."""
+    return wait_for(lambda: learnt(client), lambda state: not state["model"] or state["model"]["review"])
+
+
+def delete_all(client):
+    for gesture in client.get("/api/state").json()["gestures"]:
+        client.delete("/api/gestures", params={"name": gesture["name"]}).raise_for_status()
 
 
 def upload(client, gesture, path, name=None, **more):

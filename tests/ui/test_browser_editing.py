@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from support.teaching import in_turn, take
 from ui.browsing import add_gesture, card_of, drop, expect, needs_chromium, open_page, rename
-from ui.harness import PATIENCE, chromium, server, settled, upload
+from ui.harness import PATIENCE, chromium, delete_all, reviewed, server, upload
 
 from handcue.datasets import read_dataset
 from handcue.demo import render_gesture
@@ -43,8 +43,7 @@ def page(browser, client, videos):
     expect(page.locator(".take img:visible")).to_have_count(6)
     yield page
     page.close()
-    for gesture in settled(client)["gestures"]:
-        client.delete("/api/gestures", params={"name": gesture["name"]}).raise_for_status()
+    delete_all(client)
     assert problems == []
 
 
@@ -90,7 +89,7 @@ def test_the_model_says_what_it_could_not_test_and_what_to_expect(page, client, 
     upload(client, "good", tmp_path / "three.npz")
     expect(page.locator("#model-status")).to_contain_text("for want of a second take: <i>peace.")
     expect(card_of(page, "good")).to_contain_text("3 repeats, each taught.")
-    expected = settled(client)["model"]["false_events"]
+    expected = reviewed(client)["model"]["false_events"]
     assert [name for name, _ in expected] == ["<i>peace", "good", "left", "right"]
     expect(page.locator("#false-events td")).to_contain_text([cell for row in expected for cell in row])
 
@@ -201,6 +200,6 @@ def test_photos_are_one_take_each(page, client, folder, tmp_path):
     page.get_by_role("button", name="They are separate photos").click()
     expect(card.locator(".take img:visible")).to_have_count(5)
     assert on_disk(folder)["peace"] == list("abcde")
-    assert settled(client)["model"]["takes"] == 11
+    assert reviewed(client)["model"]["takes"] == 11
     card.get_by_role("button", name="Play a.jpg").click()
     expect(page.locator("#player-video")).to_have_js_property("videoWidth", 320)

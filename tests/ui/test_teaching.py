@@ -14,7 +14,7 @@ from fastapi.testclient import TestClient
 from PIL import Image
 from support.clips import encode
 from typer.testing import CliRunner
-from ui.harness import PATIENCE, message, settled, upload, wait_for
+from ui.harness import PATIENCE, delete_all, learnt, message, reviewed, upload, wait_for
 
 from handcue import cli
 from handcue.demo import render_gesture, render_stream
@@ -45,10 +45,9 @@ def client(running, videos):
     for name in ("left", "right"):
         for seed in range(3):
             upload(running, name, videos / f"{name}{seed}.mp4").raise_for_status()
-    settled(running)
+    learnt(running)
     yield running
-    for gesture in settled(running)["gestures"]:
-        running.delete("/api/gestures", params={"name": gesture["name"]}).raise_for_status()
+    delete_all(running)
 
 
 @pytest.fixture(scope="module")
@@ -69,8 +68,8 @@ def events_of(answers):
     return [event for answer in answers for event in answer["events"]]
 
 
-def takes_of(client, name):
-    return next(gesture["takes"] for gesture in settled(client)["gestures"] if gesture["name"] == name)
+def takes_of(client, name, once=learnt):
+    return next(gesture["takes"] for gesture in once(client)["gestures"] if gesture["name"] == name)
 
 
 def run(*arguments):
@@ -101,7 +100,9 @@ def test_a_taught_gesture_that_is_rejected_is_kept_unmirrored_and_goes_on_firing
     event = events_of(answers_to(client, performance[1]))[0]
     saved = client.post(f"/api/events/{event['id']}/none").json()
     assert saved["looks_like"] == "left"
-    assert [(take["learnt"], take["looks_like"]) for take in takes_of(client, "none")] == [(True, "left")]
+    assert [(take["learnt"], take["looks_like"]) for take in takes_of(client, "none", reviewed)] == [
+        (True, "left")
+    ]
     assert [event["label"] for event in events_of(answers_to(client, performance[1]))] == ["left", "right"]
     kept = list(read_frames(folder / "none" / saved["name"]))
     assert kept[-1].time >= event["end"] - event["start"]
@@ -112,7 +113,7 @@ def test_a_taught_gesture_that_is_rejected_is_kept_unmirrored_and_goes_on_firing
 
 def test_a_rejected_built_in_gesture_stays_silent_until_that_is_undone(running, performance):
     def replayed():
-        settled(running)
+        learnt(running)
         return events_of(answers_to(running, performance[1], "?taught=false"))
 
     first, second = replayed()
@@ -128,7 +129,7 @@ def test_one_recording_of_repeats_becomes_separate_takes(running, folder, tmp_pa
     frames = list(stream.frames())
     write_video(tmp_path / "me_1.mp4", frames, 15)
     answer = upload(running, "peace", tmp_path / "me_1.mp4", seconds=len(frames) / 15).json()
-    shown = [(take["name"], take["repeats"], take["doubt"]) for take in takes_of(running, "peace")]
+    shown = [(take["name"], take["repeats"], take["doubt"]) for take in takes_of(running, "peace", reviewed)]
     running.delete("/api/gestures?name=peace").raise_for_status()
     assert (answer["repeats"], shown) == (3, [(f"me_1-{number}.mp4", 1, None) for number in (1, 2, 3)])
     (whole,) = (folder / ".handcue" / "trash").rglob("me_1.mp4")
@@ -175,25 +176,25 @@ def test_a_bad_frame_is_explained(running, bad, why):
 def test_takes_that_look_wrong_are_pointed_out(client, videos):
     upload(client, "left", videos / "room.mp4")
     upload(client, "left", videos / "spare.mp4", "wrong.mp4")
-    doubts = {take["name"]: take["doubt"] for take in takes_of(client, "left") if take["doubt"]}
+    doubts = {take["name"]: take["doubt"] for take in takes_of(client, "left", reviewed) if take["doubt"]}
     assert doubts.keys() == {"room.mp4", "wrong.mp4"}
     assert doubts["wrong.mp4"] == "it looks like right"
-    assert ["left", "right"] in [pair[:2] for pair in settled(client)["model"]["review"]["confusions"]]
+    assert ["left", "right"] in [pair[:2] for pair in reviewed(client)["model"]["review"]["confusions"]]
     offers = {take["name"]: take["looks_like"] for take in takes_of(client, "left") if take["looks_like"]}
     assert offers == {"wrong.mp4": "right"}
 
 
 def test_the_model_follows_deleting_undoing_and_renaming(client):
     receipt = client.delete("/api/gestures?name=left").json()["receipt"]
-    assert settled(client)["model"]["gestures"] == ["right"]
+    assert learnt(client)["model"]["gestures"] == ["right"]
     last = client.delete("/api/gestures?name=right").json()["receipt"]
-    assert settled(client)["model"] is None
+    assert learnt(client)["model"] is None
     assert client.get("/api/model").status_code == 404
     client.post(f"/api/trash/{last}/restore")
     client.post(f"/api/trash/{receipt}/restore")
     client.patch("/api/gestures?name=left&to=back")
     client.delete(f"/api/takes/{takes_of(client, 'right')[0]['id']}")
-    model = settled(client)["model"]
+    model = learnt(client)["model"]
     assert (model["gestures"], model["takes"]) == (["back", "right"], 5)
 
 
@@ -227,14 +228,14 @@ def test_a_bad_upload_leaves_nothing(running, folder, monkeypatch, content, stat
     monkeypatch.setattr(app, "UPLOAD_MEGABYTES", 1)
     answer = running.post("/api/takes?gesture=wave&name=a.mp4", content=content)
     assert (answer.status_code, answer.json()) == (status, {"error": why})
-    assert settled(running)["gestures"] == []
+    assert learnt(running)["gestures"] == []
     assert list(folder.rglob("a.mp4")) == []
 
 
 def test_the_python_snippet_runs(client, performance, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "gestures.handcue").write_bytes(client.get("/api/model").content)
-    exec(settled(client)["snippets"]["python"].replace('"0"', repr(str(performance[1]))))
+    exec(learnt(client)["snippets"]["python"].replace('"0"', repr(str(performance[1]))))
     assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == ["left", "right"]
 
 
@@ -257,12 +258,13 @@ def test_a_review_gives_way_to_a_new_take(client, videos, tmp_path, monkeypatch)
             uploaded.wait(PATIENCE)
         return fit(recipe, examples, *more)
 
+    reviewed(client)
     monkeypatch.setattr(Model, "fit", noting_the_size)
     upload(client, "right", videos / "spare.mp4").raise_for_status()
     assert in_fold.wait(PATIENCE)
     upload(client, "left", eighth).raise_for_status()
     uploaded.set()
-    assert settled(client)["model"]["takes"] == 8
+    assert learnt(client)["model"]["takes"] == 8
     assert (sizes[0], sizes[2]) == (7, 8)  # with one fold between them, and not three
 
 
@@ -318,13 +320,13 @@ def test_a_folder_of_frames_is_one_take_in_the_order_of_its_names(client, folder
 def test_bad_frames_are_refused(running, body):
     answer = running.post("/api/takes?gesture=wave&name=z&frames=true", content=body)
     assert answer.status_code == 400 and answer.json()["error"].startswith("z")
-    assert settled(running)["gestures"] == []
+    assert learnt(running)["gestures"] == []
 
 
 def test_a_pose_held_while_the_model_relearns_is_one_event(client, videos, tmp_path, monkeypatch):
     write_video(tmp_path / "peace.mp4", render_gesture("victory", 2))
     upload(client, "peace", tmp_path / "peace.mp4")
-    settled(client)
+    learnt(client)
     write_video(tmp_path / "held.mp4", render_stream(["victory"], 2, fps=15, hold=6).frames(), 15)
     handed_over, hand_over = threading.Event(), Watcher.hand_over
     monkeypatch.setattr(Watcher, "hand_over", lambda *given: (hand_over(*given), handed_over.set()))

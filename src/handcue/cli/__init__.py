@@ -25,7 +25,7 @@ COMMANDS: tuple[str, ...] = (
 )  # each is the function of that name in the module of that name
 
 app = typer.Typer(
-    help="Teach hand gestures from a few clips and recognise them in files and live.",
+    description="Teach hand gestures from a few clips and recognise them in files and live.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
