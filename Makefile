@@ -16,8 +16,8 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmarks: $(VENV)/.installed
-	$(BIN)/pip install --quiet uv
+benchmarks: $(BIN)/python
+	$(BIN)/pip install --quiet --editable ".[bench]"
 	$(BIN)/python -m benchmarks
 
 $(BIN)/python:
